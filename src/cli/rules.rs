@@ -1,0 +1,16 @@
+use super::Outcome;
+use crate::error::Result;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    Ok(Outcome::Failed)
+}
+
+#[derive(Debug, clap::Args)]
+pub struct ExplainArgs {}
+
+pub fn explain(args: &ExplainArgs) -> Result<Outcome> {
+    Ok(Outcome::Failed)
+}

@@ -1,0 +1,1 @@
+//! Bytes to text, and the language of a file.

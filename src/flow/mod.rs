@@ -1,0 +1,3 @@
+//! Follows values through the model.
+
+pub mod tables;

@@ -1,0 +1,46 @@
+//! A security linter and release gate for Python, Rust, Bash and CI workflows.
+//!
+//! The library's public surface is the command line ([`run`]) and the command policy ([`policy`]), which a job runner
+//! or an agent's hook can embed.
+#![allow(dead_code, unused_variables, unused_imports)]
+
+// The vocabulary that all stages share.
+mod catalog;
+mod error;
+mod finding;
+mod source;
+
+// The stages, in the order in which a file meets them.
+mod walk;
+
+mod decode;
+
+mod triage;
+
+mod parse;
+
+mod lower;
+
+mod flow;
+
+mod rules;
+
+mod analysis;
+
+mod redact;
+
+mod locate;
+
+mod filter;
+
+mod report;
+
+// What drives the stages.
+mod cli;
+mod fix;
+pub mod policy;
+mod scan;
+mod settings;
+mod verify;
+
+pub use cli::run;

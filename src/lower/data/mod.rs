@@ -1,0 +1,51 @@
+//! YAML, JSON and TOML as one kind of tree, with places.
+
+pub mod json;
+pub mod toml;
+pub mod yaml;
+
+use crate::parse::syntax::Limit;
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Documents {
+    pub roots: Vec<Node>,
+    pub first_error: Option<Span>,
+    pub limit: Option<Limit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub data: Data,
+    /// With the quotes, or the header of a block scalar.
+    pub span: Span,
+}
+
+/// Children are shared, so that a YAML alias costs nothing.
+#[derive(Clone, Debug)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    /// A string with its escapes resolved, or a number or date as written.
+    Text(std::rc::Rc<str>),
+    List(std::rc::Rc<[Node]>),
+    Map(std::rc::Rc<[(Node, Node)]>),
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        if let Data::Text(text) = &self.data { Some(text) } else { None }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        if let Data::List(items) = &self.data { items } else { &[] }
+    }
+
+    pub fn entries(&self) -> &[(Node, Node)] {
+        if let Data::Map(entries) = &self.data { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().rev().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+}

@@ -1,0 +1,5 @@
+use super::Documents;
+
+pub fn lower(text: &str) -> Documents {
+    Documents::default()
+}

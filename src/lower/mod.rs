@@ -1,0 +1,7 @@
+//! Syntax to the model that all rules share.
+
+pub mod bash;
+pub mod commands;
+pub mod data;
+pub mod hosts;
+pub mod model;

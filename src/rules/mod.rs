@@ -1,0 +1,8 @@
+//! Functions from text or the model to findings. None of them sees the file system or an output format.
+
+pub mod allowlist;
+pub mod custom;
+pub mod files;
+pub mod policy;
+pub mod secrets;
+pub mod workflow;

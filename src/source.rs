@@ -1,0 +1,120 @@
+//! A scanned file, and places in it.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A file's path below the project root, which is its identity in every stage.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileName(Arc<Path>);
+
+impl FileName {
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        Self(path.as_ref().into())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The last component, or "" if it is not UTF-8.
+    pub fn base(&self) -> &str {
+        self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// Whether the path alone marks the file as test code.
+    pub fn is_test(&self) -> bool {
+        let base = self.base();
+        let in_test_folder = self.0.parent().is_some_and(|folder| folder.iter().any(|p| p == "tests" || p == "test"));
+        in_test_folder
+            || base == "conftest.py"
+            || base.ends_with("_test.py")
+            || (base.starts_with("test_") && base.ends_with(".py"))
+    }
+}
+
+/// The raw name, which may hold control characters: reports escape it.
+impl fmt::Display for FileName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Python,
+    Rust,
+    Bash,
+    /// A GitHub, Gitea or Forgejo workflow, or a composite action.
+    Workflow,
+    Dockerfile,
+    Makefile,
+    Markdown,
+    Yaml,
+    /// Comments and trailing commas are accepted. Notebooks count too.
+    Json,
+    Toml,
+    /// `NAME=value` lines: `.env`, `.env.*`, `*.env`.
+    Env,
+    Sudoers,
+    /// Any other text.
+    Text,
+}
+
+/// A decoded file: UTF-8, no byte-order mark, and `\n` for every line end.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: FileName,
+    pub language: Language,
+    pub text: String,
+}
+
+impl Source {
+    pub fn place(&self, span: Span) -> Place {
+        Place { file: self.name.clone(), span }
+    }
+
+    /// The text of `span`, or "" if it does not lie on this text.
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+}
+
+/// Byte offsets into [`Source::text`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    /// The smallest span that covers both.
+    pub fn to(self, other: Span) -> Span {
+        Span::new(self.start.min(other.start), self.end.max(other.end))
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self::new(range.start, range.end)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: FileName,
+    pub span: Span,
+}

@@ -1,0 +1,1 @@
+//! Finds the few places in a file that are worth parsing.

@@ -1,0 +1,1 @@
+//! Lists and reads the scanned tree. No other stage touches it.
