@@ -1,3 +1,8 @@
+//! The `gatelint` program.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     gatelint::run()
 }

@@ -1,1 +1,133 @@
-//! Bytes to text, and the language of a file.
+//! Bytes to text and back, and the language of a file.
+
+mod charset;
+mod language;
+mod pieces;
+mod restore;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+
+use charset::{Charset, is_binary};
+pub use restore::restore;
+
+use crate::locate::Piece;
+use crate::source::{FileName, Language, Source};
+use crate::walk::{Content, Tree};
+
+/// A larger file is never in memory as a whole.
+pub const MAX_HELD_BYTES: usize = 5 << 20;
+/// How much of a file decides its encoding and language.
+const HEAD_BYTES: usize = 4 << 10;
+/// Most files fit into one read of this size.
+const FIRST_READ_BYTES: usize = 32 << 10;
+
+/// What the start of a text file says about it.
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    pub language: Language,
+    charset: Charset,
+    /// The declared coding, if it is one that cannot be decoded and may hide code.
+    pub foreign_coding: Option<&'static str>,
+}
+
+pub enum Decoded {
+    Binary,
+    Whole(Source, Form),
+    /// To be read with [`Form::pieces`].
+    Large(Form),
+}
+
+impl Form {
+    /// `None` for a binary file.
+    fn of(name: &FileName, bytes: &[u8]) -> Option<Self> {
+        let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+        let wide = Charset::wide(head);
+        let start = wide.unwrap_or(Charset::Mixed).decode(head[..head.len().min(1024)].to_vec());
+        let start = normalise(start, Nul::Drop);
+        let language = language::language(name, &start);
+        let declared = if language == Language::Python { Charset::declared(&start) } else { Ok(Charset::Mixed) };
+        let charset = wide.or(declared.ok()).unwrap_or(Charset::Mixed);
+        let is_text = language != Language::Text || wide.is_some() || start.starts_with("#!") || !is_binary(head);
+        is_text.then_some(Self { language, charset, foreign_coding: declared.err() })
+    }
+
+    fn text(self, bytes: Vec<u8>) -> String {
+        normalise(self.charset.decode(bytes), self.nul())
+    }
+
+    fn nul(self) -> Nul {
+        if self.language == Language::Text && !self.charset.is_wide() { Nul::Separate } else { Nul::Drop }
+    }
+}
+
+/// What becomes of a run of NULs. A shell drops them, even inside a word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nul {
+    Drop,
+    Separate,
+}
+
+/// Without a byte-order mark or NULs, and with `\n` for every line end.
+fn normalise(mut text: String, nul: Nul) -> String {
+    if memchr::memchr2(b'\r', 0, text.as_bytes()).is_some() {
+        let mut clean = String::with_capacity(text.len());
+        let mut rest = text.as_str();
+        while let Some(at) = memchr::memchr2(b'\r', 0, rest.as_bytes()) {
+            clean.push_str(&rest[..at]);
+            let is_return = rest.as_bytes()[at] == b'\r';
+            rest = rest[at + 1..].trim_start_matches('\0');
+            if is_return {
+                clean.push('\n');
+                rest = rest.strip_prefix('\n').unwrap_or(rest);
+            } else if nul == Nul::Separate {
+                clean.push(' ');
+            }
+        }
+        text = clean + rest;
+    }
+    if text.starts_with('\u{FEFF}') {
+        text.remove(0);
+    }
+    text
+}
+
+/// Reads no more of a binary or large file than its first block.
+pub fn read(name: &FileName, content: &Content) -> io::Result<Decoded> {
+    let mut bytes = Vec::new();
+    content.append(0, FIRST_READ_BYTES, &mut bytes)?;
+    let Some(form) = Form::of(name, &bytes) else { return Ok(Decoded::Binary) };
+    if content.size() > MAX_HELD_BYTES as u64 {
+        return Ok(Decoded::Large(form));
+    }
+    content.append(bytes.len() as u64, MAX_HELD_BYTES, &mut bytes)?;
+    Ok(Decoded::Whole(Source { name: name.clone(), language: form.language, text: form.text(bytes) }, form))
+}
+
+/// The text of a settings file, a policy or the like.
+pub fn text(bytes: Vec<u8>) -> String {
+    let charset = Charset::wide(&bytes[..bytes.len().min(HEAD_BYTES)]).unwrap_or(Charset::Mixed);
+    normalise(charset.decode(bytes), Nul::Drop)
+}
+
+impl Tree<'_> {
+    /// Any file below the root, in the scan or not. `None` if it is missing, unreadable, binary or too large to hold.
+    pub fn source(&self, name: &FileName) -> Option<Source> {
+        match read(name, &self.open(name).ok()?).ok()? {
+            Decoded::Whole(source, _) => Some(source),
+            Decoded::Binary | Decoded::Large(_) => None,
+        }
+    }
+
+    /// A [`crate::locate::PieceReader`].
+    pub fn pieces(&self, name: &FileName, visit: &mut dyn FnMut(Piece)) {
+        let Ok(content) = self.open(name) else { return };
+        match read(name, &content) {
+            Ok(Decoded::Whole(source, _)) => visit(Piece { source, offset: 0, line: 1, column: 1 }),
+            // The scan has reported a file that cannot be read to its end.
+            Ok(Decoded::Large(form)) => _ = form.pieces(name, &content, &mut |piece, _| visit(piece)),
+            Ok(Decoded::Binary) | Err(_) => {}
+        }
+    }
+}

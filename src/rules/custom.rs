@@ -1,1 +1,349 @@
-//! The rules that a project writes for itself.
+//! The rules that a project writes for itself: a forbidden call, a tree-sitter query or a token pattern.
+
+use std::cell::LazyCell;
+use std::ops::{ControlFlow, Range};
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+use tree_sitter::{Query, QueryCursor, QueryCursorOptions, QueryCursorState, QueryErrorKind, StreamingIterator};
+
+use crate::analysis::Inventory;
+use crate::catalog::{self, Rule};
+use crate::error::Error;
+use crate::finding::{Finding, Level};
+use crate::parse::syntax::{self, Grammar, Limit};
+use crate::source::{FileName, Language, Source, Span};
+use crate::walk::Globs;
+
+/// A rule of the project's own. It has exactly one of call, query and pattern.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Rule")]
+pub struct Definition {
+    /// Lower-case letters, digits and dashes.
+    #[schemars(with = "String")]
+    id: Spanned<String>,
+    /// What is wrong.
+    message: String,
+    /// What to write instead.
+    help: Option<String>,
+    /// The default is warning.
+    level: Option<Level>,
+    /// A forbidden function, by its resolved name: `pickle.loads`, `std::env::set_var`, or `telnetlib.*`.
+    #[schemars(with = "Option<String>")]
+    call: Option<Spanned<String>>,
+    /// A tree-sitter query. The finding is at the capture named `finding`, or else spans all captures.
+    #[schemars(with = "Option<String>")]
+    query: Option<Spanned<String>>,
+    /// A regular expression for a token. What it matches is never printed.
+    #[schemars(with = "Option<String>")]
+    pattern: Option<Spanned<String>>,
+    /// The only language to check. A query needs one.
+    language: Option<RuleLanguage>,
+    /// The only paths to check, in the syntax of .gitignore.
+    #[schemars(with = "Option<Vec<String>>")]
+    paths: Option<Spanned<Vec<String>>>,
+    /// The paths where this is allowed.
+    #[schemars(with = "Option<Vec<String>>")]
+    allow: Option<Spanned<Vec<String>>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum RuleLanguage {
+    Python,
+    Rust,
+    Bash,
+    Yaml,
+}
+
+impl RuleLanguage {
+    fn grammar(self) -> Grammar {
+        match self {
+            Self::Python => Grammar::Python,
+            Self::Rust => Grammar::Rust,
+            Self::Bash => Grammar::Bash,
+            Self::Yaml => Grammar::Yaml,
+        }
+    }
+}
+
+/// The grammar for the whole of a file in this language.
+pub fn grammar_of(language: Language) -> Option<Grammar> {
+    match language {
+        Language::Python => Some(Grammar::Python),
+        Language::Rust => Some(Grammar::Rust),
+        Language::Bash => Some(Grammar::Bash),
+        Language::Yaml | Language::Workflow => Some(Grammar::Yaml),
+        _ => None,
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct CustomRules {
+    records: Vec<Rule>,
+    rules: Vec<CustomRule>,
+}
+
+#[derive(Debug)]
+struct CustomRule {
+    id: String,
+    message: String,
+    help: String,
+    level: Level,
+    matcher: Matcher,
+    grammar: Option<Grammar>,
+    paths: Option<Globs>,
+    allow: Globs,
+}
+
+#[derive(Debug)]
+enum Matcher {
+    /// A dotted name, perhaps ending in `.*`.
+    Call(String),
+    Query(Query, Grammar),
+    /// With the place where it is written, since a pattern often matches its own text.
+    Token(Regex, Option<(FileName, Span)>),
+}
+
+/// An error, and the place in the rule's file that it is about.
+type Fault = (Range<usize>, Error);
+
+impl CustomRules {
+    /// `home` is the file that holds the definition, if that is below the root.
+    pub fn add(&mut self, definition: &Definition, home: Option<FileName>) -> Result<(), Fault> {
+        let Definition { id, message, call, query, pattern, .. } = definition;
+        self.check_id(id.get_ref()).map_err(|error| (id.span(), error))?;
+        let grammar = definition.language.map(RuleLanguage::grammar);
+        let matcher = match (call, query, pattern) {
+            (Some(call), None, None) => call_matcher(call.get_ref()).map_err(|error| (call.span(), error))?,
+            (None, Some(query), None) => {
+                query_matcher(query.get_ref(), grammar).map_err(|error| (query.span(), error))?
+            }
+            (None, None, Some(pattern)) => {
+                let regex = token_regex(pattern.get_ref()).map_err(|error| (pattern.span(), error))?;
+                Matcher::Token(regex, home.map(|file| (file, pattern.span().into())))
+            }
+            _ => return Err((id.span(), Error::new("a rule needs exactly one of `call`, `query` and `pattern`"))),
+        };
+        if message.trim().is_empty() {
+            return Err((id.span(), Error::new("this rule's `message` is empty").help("say what is wrong")));
+        }
+        let globs = |patterns: &Option<Spanned<Vec<String>>>| {
+            let globs = patterns.as_ref().map(|list| Globs::new(list.get_ref()).map_err(|error| (list.span(), error)));
+            globs.transpose()
+        };
+        let rule = CustomRule {
+            id: id.get_ref().clone(),
+            message: message.clone(),
+            help: definition.help.clone().unwrap_or_else(|| "This is a rule of the project's own.".into()),
+            level: definition.level.unwrap_or(Level::Warning),
+            matcher,
+            grammar,
+            paths: globs(&definition.paths)?,
+            allow: globs(&definition.allow)?.unwrap_or_default(),
+        };
+        self.records.push(Rule::custom(&rule.id, &rule.message, &rule.help, rule.level));
+        self.rules.push(rule);
+        Ok(())
+    }
+
+    fn check_id(&self, id: &str) -> Result<(), Error> {
+        let is_slug = id.starts_with(|c: char| c.is_ascii_lowercase())
+            && id.len() <= 100
+            && id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        if !is_slug {
+            return Err(Error::new("this is not a rule id").help("use lower-case letters, digits and dashes"));
+        }
+        let mut known = catalog::rules().iter().chain(&self.records);
+        if ["all", "custom"].contains(&id) || known.any(|rule| rule.id == id || rule.family == id) {
+            return Err(Error::new(format!("the name `{id}` is taken")).help("give this rule another id"));
+        }
+        Ok(())
+    }
+
+    pub fn records(&self) -> &[Rule] {
+        &self.records
+    }
+
+    /// Whether `id` is a token pattern rather than a rule about code.
+    pub fn is_token(&self, id: &str) -> bool {
+        self.rules.iter().any(|rule| rule.id == id && matches!(rule.matcher, Matcher::Token(..)))
+    }
+
+    /// The token patterns, on a file or a piece of one.
+    pub fn check_text(&self, source: &Source) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for rule in &self.rules {
+            let Matcher::Token(regex, home) = &rule.matcher else { continue };
+            if rule.applies_to(source) {
+                let is_definition =
+                    |span| home.as_ref().is_some_and(|(file, at)| *file == source.name && at.contains(span));
+                let spans = tokens(regex, &source.text).filter(|span| !is_definition(*span));
+                findings.extend(spans.map(|span| rule.finding(source, span).label("this matches the rule's pattern")));
+            }
+        }
+        findings
+    }
+
+    /// The forbidden calls and queries among the rules that `wants` names.
+    pub fn check_code(
+        &self,
+        source: &Source,
+        wants: &dyn Fn(&str) -> bool,
+        inventory: &dyn Fn() -> Inventory,
+    ) -> Vec<Finding> {
+        let inventory = LazyCell::new(inventory);
+        let tree = LazyCell::new(|| grammar_of(source.language).map(|grammar| syntax::parse(grammar, &source.text)));
+        let mut findings = Vec::new();
+        for rule in self.rules.iter().filter(|rule| wants(&rule.id) && rule.applies_to(source)) {
+            match &rule.matcher {
+                Matcher::Call(name) if may_call(source, name) => {
+                    let calls = inventory.calls.iter().filter(|call| is_call_of(&call.name, name));
+                    findings.extend(
+                        calls.map(|call| rule.finding(source, call.span).label(format!("this calls `{}`", call.name))),
+                    );
+                    findings.extend(inventory.gap.clone());
+                }
+                Matcher::Query(query, grammar) if grammar_of(source.language) == Some(*grammar) => {
+                    let Some(tree) = tree.as_ref() else { continue };
+                    match tree.as_ref().map_err(|limit| *limit).and_then(|tree| matches(query, tree, &source.text)) {
+                        Ok(spans) => findings.extend(
+                            spans
+                                .into_iter()
+                                .map(|span| rule.finding(source, span).label("this matches the rule's query")),
+                        ),
+                        Err(limit) => findings.push(Finding::unscanned(&source.name, limit)),
+                    }
+                }
+                _ => {}
+            }
+        }
+        findings.sort();
+        findings.dedup();
+        findings
+    }
+
+    /// Replaces each byte of each token by `*`, so that every span and line number still fits.
+    pub fn mask(&self, text: &mut String) {
+        for rule in &self.rules {
+            let Matcher::Token(regex, _) = &rule.matcher else { continue };
+            let stars = |token: &regex::Captures<'_>| -> String {
+                token[0].bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' }).collect()
+            };
+            if let std::borrow::Cow::Owned(masked) = regex.replace_all(text, stars) {
+                *text = masked;
+            }
+        }
+    }
+}
+
+impl CustomRule {
+    fn applies_to(&self, source: &Source) -> bool {
+        let holds_shell = matches!(source.language, Language::Workflow | Language::Dockerfile | Language::Makefile);
+        let is_in = |grammar| grammar_of(source.language) == Some(grammar) || (grammar == Grammar::Bash && holds_shell);
+        self.grammar.is_none_or(is_in)
+            && self.paths.as_ref().is_none_or(|paths| paths.covers(source.name.path()))
+            && !self.allow.covers(source.name.path())
+    }
+
+    fn finding(&self, source: &Source, span: Span) -> Finding {
+        Finding::new(&self.id, self.level, source.place(span), &self.message).help(&self.help)
+    }
+}
+
+fn call_matcher(name: &str) -> Result<Matcher, Error> {
+    let name = name.trim().replace("::", ".");
+    let stem = name.strip_suffix(".*").unwrap_or(&name);
+    if stem.is_empty() || stem.ends_with('.') || stem.contains(|c: char| c.is_whitespace() || "()*,".contains(c)) {
+        let cure = "write the name alone, such as `pickle.loads`, `std::env::set_var` or `telnetlib.*`";
+        return Err(Error::new("this is not the name of a function").help(cure));
+    }
+    Ok(Matcher::Call(name))
+}
+
+/// However a function is imported, its last name occurs in the file.
+fn may_call(source: &Source, name: &str) -> bool {
+    use Language::{Bash, Dockerfile, Makefile, Python, Rust, Workflow};
+    let last = name.trim_end_matches(".*").rsplit('.').next().unwrap_or_default();
+    matches!(source.language, Python | Rust | Bash | Workflow | Dockerfile | Makefile) && source.text.contains(last)
+}
+
+fn is_call_of(called: &str, forbidden: &str) -> bool {
+    match forbidden.strip_suffix('*') {
+        Some(module) => called.starts_with(module),
+        None => called == forbidden || (forbidden.starts_with('.') && called.ends_with(forbidden)),
+    }
+}
+
+fn query_matcher(text: &str, grammar: Option<Grammar>) -> Result<Matcher, Error> {
+    let no_language = || Error::new("a query needs a `language`").help("use one of python, rust, bash, yaml");
+    let grammar = grammar.ok_or_else(no_language)?;
+    let compile = |text: &str| {
+        Query::new(&grammar.language(), text).map_err(|error| {
+            let fault = match error.kind {
+                QueryErrorKind::NodeType => "an unknown node type",
+                QueryErrorKind::Field => "an unknown field",
+                QueryErrorKind::Capture => "an unknown capture",
+                QueryErrorKind::Predicate => "a malformed predicate",
+                QueryErrorKind::Structure => "a pattern that can never match",
+                _ => "a syntax error",
+            };
+            Error::new(format!("the query has {fault} at its line {}, column {}", error.row + 1, error.column + 1))
+        })
+    };
+    let mut query = compile(text)?;
+    if query.pattern_count() == 1 && query.capture_names().is_empty() {
+        query = compile(&format!("{text}\n@finding"))?;
+    }
+    let patterns = || 0..query.pattern_count();
+    let captures_nothing =
+        |at| query.capture_quantifiers(at).iter().all(|n| *n == tree_sitter::CaptureQuantifier::Zero);
+    if query.pattern_count() == 0 || patterns().any(captures_nothing) {
+        return Err(Error::new("the query captures nothing").help("put `@finding` after the node to report"));
+    }
+    if let Some(unknown) = patterns().find_map(|at| query.general_predicates(at).first()) {
+        let error = Error::new(format!("the query has the unknown predicate `#{}`", unknown.operator));
+        return Err(error.help("use #eq?, #match?, #any-of? or their #not- forms"));
+    }
+    Ok(Matcher::Query(query, grammar))
+}
+
+fn matches(query: &Query, tree: &tree_sitter::Tree, text: &str) -> Result<Vec<Span>, Limit> {
+    /// Matches in progress. Each step of the search goes over all of them.
+    const MAX_OPEN_MATCHES: u32 = 256;
+    let mut reports_left = 1000 + text.len() / 4;
+    let mut progress = |_: &QueryCursorState| {
+        reports_left = reports_left.saturating_sub(1);
+        if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let chosen = query.capture_index_for_name("finding");
+    let mut cursor = QueryCursor::new();
+    cursor.set_match_limit(MAX_OPEN_MATCHES);
+    let options = QueryCursorOptions::new().progress_callback(&mut progress);
+    let mut spans = Vec::new();
+    cursor.matches_with_options(query, tree.root_node(), text.as_bytes(), options).for_each(|found| {
+        let all = || found.captures().iter();
+        let named = all().find(|capture| Some(capture.index) == chosen).map(|capture| capture.node.byte_range().into());
+        spans.extend(named.or_else(|| all().map(|capture| Span::from(capture.node.byte_range())).reduce(Span::to)));
+    });
+    if reports_left == 0 || cursor.did_exceed_match_limit() { Err(Limit::Effort) } else { Ok(spans) }
+}
+
+fn token_regex(pattern: &str) -> Result<Regex, Error> {
+    let regex = regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
+        let reason = error.to_string();
+        let reason = reason.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Error::new(format!("the pattern is not a valid regular expression: {reason}"))
+    })?;
+    if regex.is_match("") {
+        return Err(Error::new("the pattern matches empty text").help("make it require at least one character"));
+    }
+    Ok(regex)
+}
+
+fn tokens<'a>(regex: &'a Regex, text: &'a str) -> impl Iterator<Item = Span> + 'a {
+    regex.find_iter(text).filter(|token| !token.is_empty()).map(|token| token.range().into())
+}

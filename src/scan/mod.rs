@@ -1,1 +1,106 @@
-//! scan
+//! Runs the rules over a tree, and gives the findings before any filter.
+
+mod file;
+mod workers;
+
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use workers::start_workers;
+
+use crate::analysis::Analysis;
+use crate::filter;
+use crate::finding::Finding;
+use crate::locate::{self, Located};
+use crate::policy::Policy;
+use crate::rules::custom::CustomRules;
+use crate::settings::Settings;
+use crate::source::FileName;
+use crate::walk::Tree;
+
+/// Files above this size go first, so that no thread is left alone with one at the end.
+const SLOW_FILE_BYTES: u64 = 64 << 10;
+
+/// What to look for. The result may hold more than `rules` names.
+pub struct Scan<'a> {
+    pub settings: &'a Settings,
+    pub policy: Option<&'a Policy>,
+    /// Rule ids without variants; `None` for all.
+    pub rules: Option<Vec<String>>,
+    /// Told after each file how many are done, of how many.
+    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+}
+
+#[derive(Default)]
+pub struct Scanned {
+    /// Sorted, with the walk's own, and one level lower in tests.
+    pub findings: Vec<Finding>,
+    /// The files that may hold a suppression comment of ours.
+    pub annotated: Vec<FileName>,
+    pub binary: Vec<FileName>,
+}
+
+impl<'a> Scan<'a> {
+    /// A scan with every rule, whatever the settings select.
+    pub fn new(settings: &'a Settings, policy: Option<&'a Policy>) -> Self {
+        Self { settings, policy, rules: None, progress: None }
+    }
+
+    pub fn run(&self, tree: &Tree<'_>) -> Scanned {
+        let read = |name: &FileName| tree.source(name);
+        let analysis = Analysis::new(tree.files(), &read, &self.settings.flow, self.settings.exhaustive);
+        let checker = file::Checker::new(self, tree, &analysis);
+
+        let mut order: Vec<usize> = (0..tree.files().len()).collect();
+        order.sort_by_key(|at| Reverse(tree.sizes()[*at].max(SLOW_FILE_BYTES)));
+        let next = AtomicUsize::new(0);
+        let shares = rayon::broadcast(|_| {
+            let mut share = Scanned::default();
+            loop {
+                let turn = next.fetch_add(1, Ordering::Relaxed);
+                let Some(at) = order.get(turn) else { return share };
+                let name = &tree.files()[*at];
+                if catch_unwind(AssertUnwindSafe(|| checker.check(name, &mut share))).is_err() {
+                    share.findings.push(Finding::unscanned(name, "gatelint met an internal error in it"));
+                }
+                self.progress.inspect(|tell| tell(turn, order.len()));
+            }
+        });
+
+        let mut scanned = Scanned { findings: tree.findings.clone(), ..Scanned::default() };
+        for mut share in shares {
+            scanned.findings.append(&mut share.findings);
+            scanned.annotated.append(&mut share.annotated);
+            scanned.binary.append(&mut share.binary);
+        }
+        scanned.findings.sort_unstable();
+        if checker.checks_code() {
+            scanned.findings = analysis.finish(scanned.findings);
+            let is_ours =
+                |finding: &Finding| tree.lists(&finding.place.file) || tree.findings.binary_search(finding).is_ok();
+            scanned.findings.retain(is_ours);
+            scanned.findings.sort_unstable();
+        }
+        scanned.findings.dedup();
+        filter::lower_in_tests(&mut scanned.findings, tree, &self.settings.custom);
+        scanned
+    }
+}
+
+/// [`locate::locate`], which also hides the tokens that the project's own rules name.
+pub fn locate(mut findings: Vec<Finding>, tree: &Tree<'_>, custom: &CustomRules) -> Vec<Located> {
+    for finding in &mut findings {
+        let labels = finding.related.iter_mut().chain(&mut finding.flow).map(|label| &mut label.text);
+        let texts = [&mut finding.message, &mut finding.label, &mut finding.help].into_iter().chain(labels);
+        if !custom.is_token(&finding.rule) {
+            texts.for_each(|text| custom.mask(text));
+        }
+    }
+    locate::locate(findings, &|name, visit| {
+        tree.pieces(name, &mut |mut piece| {
+            custom.mask(&mut piece.source.text);
+            visit(piece);
+        });
+    })
+}

@@ -1,1 +1,165 @@
-//! settings
+//! Finds the project and its settings.
+
+mod check;
+mod document;
+mod files;
+mod keys;
+mod layers;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+pub use document::Document;
+pub use files::Files;
+use keys::Keys;
+pub use layers::PolicyArgs;
+
+use crate::error::{Error, Result};
+use crate::filter::{Baseline, Selection};
+use crate::finding::{Finding, Level};
+use crate::flow::tables::ProjectTables;
+use crate::report::Format;
+use crate::rules::custom::CustomRules;
+use crate::source::FileName;
+use crate::walk::{self, Globs, Resolved, Root, Tree};
+
+/// The files at the root that may hold settings, and the tables in them. The first that does counts.
+const HOMES: [(&str, &[&str]); 3] = [
+    ("gatelint.toml", &[]),
+    ("pyproject.toml", &["tool.gatelint"]),
+    ("Cargo.toml", &["workspace.metadata.gatelint", "package.metadata.gatelint"]),
+];
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct ConfigArgs {
+    /// Take the settings from this file
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read no settings file
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+    /// Take the settings, policy, criteria and baseline as they are in this commit
+    #[arg(long, value_name = "REF")]
+    pub config_from: Option<String>,
+}
+
+/// The checked settings, with defaults filled in and paths made absolute.
+#[derive(Debug)]
+pub struct Settings {
+    /// The file that they came from.
+    pub origin: Option<String>,
+    pub selection: Selection,
+    pub exclude: Vec<String>,
+    pub fail_on: Level,
+    pub exit_zero: bool,
+    pub notes: bool,
+    pub format: Format,
+    pub jobs: Option<NonZeroUsize>,
+    pub exhaustive: bool,
+    pub no_inline_ignores: bool,
+    pub large_file_limit: u64,
+    pub baseline: Option<PathBuf>,
+    policy: Vec<PathBuf>,
+    pub custom: CustomRules,
+    pub flow: ProjectTables,
+}
+
+pub struct Project {
+    pub files: Files,
+    /// The paths to scan, relative to the root.
+    pub targets: Vec<PathBuf>,
+    pub settings: Settings,
+    /// Settings files that were not read, because they are links out of the project.
+    pub gaps: Vec<Finding>,
+}
+
+impl Project {
+    /// The project that holds `paths`; none stands for the current folder.
+    pub fn find(paths: &[PathBuf], args: &ConfigArgs) -> Result<Self> {
+        let (root, targets) = if paths.is_empty() { Root::find(&[".".into()]) } else { Root::find(paths) }?;
+        Self::open(root, targets, args)
+    }
+
+    /// All of the project whose root is `folder`.
+    pub fn at(folder: &Path, args: &ConfigArgs) -> Result<Self> {
+        Self::open(Root::at(folder)?, vec![PathBuf::new()], args)
+    }
+
+    fn open(root: Root, targets: Vec<PathBuf>, args: &ConfigArgs) -> Result<Self> {
+        let files = Files::new(root, args.config_from.as_deref())?;
+        let mut gaps = Vec::new();
+        let found = match &args.config {
+            Some(path) => Some(named_home(&files, path)?),
+            None if args.no_config => None,
+            None => first_home(&files, &mut gaps)?,
+        };
+        let settings = check::settings(found.unwrap_or_default(), &files)?;
+        Ok(Self { files, targets, settings, gaps })
+    }
+
+    pub fn root(&self) -> &Root {
+        &self.files.root
+    }
+
+    /// Lists the files below the targets, without those that `exclude` matches.
+    pub fn walk(&self, exclude: &Globs) -> Tree<'_> {
+        Tree::walk(self.root(), &self.targets, exclude)
+    }
+
+    /// The baseline that the settings name.
+    pub fn baseline(&self) -> Result<Option<Baseline>> {
+        let read = |path: &PathBuf| {
+            let Document { name, text } = self.files.read(path, "baseline")?;
+            Baseline::parse(&name, &text)
+        };
+        self.settings.baseline.as_ref().map(read).transpose()
+    }
+}
+
+/// Settings as a file gives them.
+#[derive(Default)]
+struct Home {
+    path: PathBuf,
+    document: Document,
+    keys: Keys,
+}
+
+fn named_home(files: &Files, path: &Path) -> Result<Home> {
+    let document = files.read(path, "settings file")?;
+    let tables = HOMES.iter().find(|(name, _)| path.ends_with(name)).map_or(&[][..], |(_, tables)| tables);
+    let missing = || Error::new(format!("`{}` has no [{}] table", document.name, tables.join("] or [")));
+    let keys = keys_in(&document, tables)?.ok_or_else(missing)?;
+    Ok(Home { path: path.into(), document, keys })
+}
+
+fn first_home(files: &Files, gaps: &mut Vec<Finding>) -> Result<Option<Home>> {
+    for (name, tables) in HOMES {
+        if !files.root.holds(Path::new(name)) {
+            break;
+        }
+        if files.resolve(Path::new(name)) == Resolved::Outside {
+            gaps.push(walk::escape(&FileName::new(name)));
+            continue;
+        }
+        let path = files.root.path().join(name);
+        // Another tool's file is none of our business unless it speaks of us. The scan reports it if it is unreadable.
+        let document = match files.find(&path) {
+            found if tables.is_empty() => found?,
+            found => found.ok().flatten().filter(|document| document.text.contains("gatelint")),
+        };
+        if let Some(document) = document
+            && let Some(keys) = keys_in(&document, tables)?
+        {
+            return Ok(Some(Home { path, document, keys }));
+        }
+    }
+    Ok(None)
+}
+
+fn keys_in(document: &Document, tables: &[&str]) -> Result<Option<Keys>> {
+    if tables.is_empty() {
+        return document.parse().map(Some);
+    }
+    tables.iter().find_map(|table| document.parse_table(table).transpose()).transpose()
+}

@@ -1,1 +1,193 @@
-//! Lists and reads the scanned tree. No other stage touches it.
+//! Lists, reads and writes the scanned tree. No other stage touches it.
+
+mod content;
+mod git;
+mod globs;
+mod ignores;
+mod index;
+mod links;
+mod list;
+mod open;
+mod root;
+mod snapshot;
+mod write;
+
+use std::fmt;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use content::Content;
+pub use git::Git;
+pub use globs::Globs;
+pub use links::{Resolved, escape};
+pub use open::describe;
+pub use root::Root;
+pub use snapshot::Snapshot;
+
+use crate::finding::Finding;
+use crate::source::FileName;
+
+/// Why a file or folder was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Skip {
+    Excluded,
+    Ignored,
+    Generated,
+    Link,
+    Special,
+    Submodule,
+    Output,
+    Binary,
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Skip::Excluded => "an exclude pattern matches it",
+            Skip::Ignored => "git ignores it and does not track it",
+            Skip::Generated => "it is a cache, a build folder or installed packages, and git does not track it",
+            Skip::Link => "it is a link within the project; its target is scanned under its own name",
+            Skip::Special => "it is a FIFO, a socket or a device",
+            Skip::Submodule => "it is a submodule",
+            Skip::Output => "this run writes it",
+            Skip::Binary => "it is binary, so only its name and size were checked",
+        })
+    }
+}
+
+#[derive(Default)]
+struct Listing {
+    files: Vec<(FileName, u64)>,
+    findings: Vec<Finding>,
+    skipped: Vec<(FileName, Skip)>,
+}
+
+impl Listing {
+    fn append(&mut self, mut other: Listing) {
+        self.files.append(&mut other.files);
+        self.findings.append(&mut other.findings);
+        self.skipped.append(&mut other.skipped);
+    }
+}
+
+/// Where the bytes come from.
+enum Store {
+    Disk,
+    /// One file's bytes are given; the others are on disk.
+    Overlay(FileName, Arc<[u8]>),
+    Git(Snapshot),
+}
+
+/// The files of one scan. `decode` adds the ways to read them as text.
+pub struct Tree<'a> {
+    root: &'a Root,
+    store: Store,
+    files: Vec<FileName>,
+    sizes: Vec<u64>,
+    /// What the listing itself found: `symlink-escape` and `unscanned-file`.
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<(FileName, Skip)>,
+}
+
+impl<'a> Tree<'a> {
+    /// The files on disk below `targets`, which are relative to the root.
+    pub fn walk(root: &'a Root, targets: &[PathBuf], exclude: &Globs) -> Self {
+        Self::new(root, Store::Disk, list::list(root, targets, exclude))
+    }
+
+    /// The files of a commit or the index, without those that `unless_as_in` holds unchanged.
+    pub fn of_snapshot(
+        root: &'a Root,
+        snapshot: Snapshot,
+        unless_as_in: Option<&Snapshot>,
+        targets: &[PathBuf],
+        exclude: &Globs,
+    ) -> Self {
+        let listing = snapshot.list(root, targets, exclude, unless_as_in);
+        Self::new(root, Store::Git(snapshot), listing)
+    }
+
+    /// One file whose bytes come from elsewhere, such as an editor's buffer.
+    pub fn of_bytes(root: &'a Root, name: FileName, bytes: Vec<u8>, exclude: &Globs) -> Self {
+        let mut listing = Listing::default();
+        if exclude.covers(name.path()) {
+            listing.skipped.push((name.clone(), Skip::Excluded));
+        } else {
+            listing.files.push((name.clone(), bytes.len() as u64));
+        }
+        Self::new(root, Store::Overlay(name, bytes.into()), listing)
+    }
+
+    fn new(root: &'a Root, store: Store, listing: Listing) -> Self {
+        let Listing { mut files, mut findings, skipped } = listing;
+        // The order of `FileName`, without taking each path apart again for every comparison.
+        files.sort_by_cached_key(|(name, _)| {
+            let bytes = name.path().as_os_str().as_bytes().iter();
+            bytes.map(|byte| if *byte == b'/' { 0 } else { *byte }).collect::<Vec<u8>>()
+        });
+        files.dedup_by(|a, b| a.0.path().as_os_str() == b.0.path().as_os_str());
+        findings.sort();
+        findings.dedup();
+        let (files, sizes) = files.into_iter().unzip();
+        Self { root, store, files, sizes, findings, skipped }
+    }
+
+    /// Sorted.
+    pub fn files(&self) -> &[FileName] {
+        &self.files
+    }
+
+    /// The size of each of [`Self::files`] when it was listed, or 0 if that is not known.
+    pub fn sizes(&self) -> &[u64] {
+        &self.sizes
+    }
+
+    pub fn lists(&self, name: &FileName) -> bool {
+        self.files.binary_search(name).is_ok()
+    }
+
+    pub fn leave_out(&mut self, name: &FileName, why: Skip) {
+        if let Ok(at) = self.files.binary_search(name) {
+            self.sizes.remove(at);
+            self.skipped.push((self.files.remove(at), why));
+        }
+    }
+
+    /// Whether anything has this name, in the scan or not.
+    pub fn exists(&self, name: &FileName) -> bool {
+        match &self.store {
+            Store::Git(snapshot) => snapshot.has(name.path()),
+            Store::Overlay(given, _) if given == name => true,
+            _ => self.root.kind(name.path()).is_ok(),
+        }
+    }
+
+    /// Opens any regular file below the root, in the scan or not.
+    pub fn open(&self, name: &FileName) -> io::Result<Content> {
+        self.open_with(name, Root::open)
+    }
+
+    /// Opens one of [`Self::files`], in fewer system calls.
+    pub fn open_listed(&self, name: &FileName) -> io::Result<Content> {
+        self.open_with(name, Root::open_listed)
+    }
+
+    fn open_with(
+        &self,
+        name: &FileName,
+        from_disk: fn(&Root, &std::path::Path) -> io::Result<Content>,
+    ) -> io::Result<Content> {
+        match &self.store {
+            Store::Git(snapshot) => snapshot.open(name.path()),
+            Store::Overlay(given, bytes) if given == name => Ok(Content::Memory(bytes.clone())),
+            _ => from_disk(self.root, name.path()),
+        }
+    }
+
+    /// Whether git ignores the file and does not track it. Such a file is in the scan only if the user named it.
+    pub fn is_ignored(&self, name: &FileName) -> bool {
+        !matches!(self.store, Store::Git(_)) && list::is_ignored(self.root, name.path())
+    }
+}

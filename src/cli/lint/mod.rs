@@ -1,0 +1,156 @@
+//! `gatelint lint`.
+
+mod args;
+mod input;
+mod known;
+mod progress;
+
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+pub use args::Args;
+use known::Known;
+use progress::Progress;
+
+use super::{Outcome, output};
+use crate::error::Result;
+use crate::filter::{self, Baseline};
+use crate::finding::Level;
+use crate::locate::Located;
+use crate::policy::Policy;
+use crate::report::{self, Format, Report, Style, Summary};
+use crate::scan::{self, Scan, Scanned};
+use crate::settings::Project;
+use crate::walk::{Globs, Tree};
+
+/// What stays the same for every tree that one run checks.
+struct Lint<'a> {
+    args: &'a Args,
+    project: &'a Project,
+    policy: Option<Policy>,
+    exclude: Globs,
+}
+
+/// The findings that count, hidden notes among them.
+struct Results {
+    findings: Vec<Located>,
+    summary: Summary,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let started = Instant::now();
+    let project = &args.project()?;
+    let settings = &project.settings;
+    let lint = Lint { args, project, policy: project.policy(&args.policy)?, exclude: Globs::new(&settings.exclude)? };
+    let known = Known::load(&lint)?;
+    lint.explain_settings();
+    scan::start_workers(lint.jobs())?;
+
+    let tree = input::tree(args, project, &lint.exclude)?;
+    let mut results = lint.check(&tree, &known)?;
+    if let Some(path) = &args.write_baseline {
+        let baseline = Baseline::of(&results.findings);
+        output::to_file(project.root(), path, &|out| baseline.write(out))?;
+        results.summary.known = results.findings.drain(..).filter(|located| lint.shows(located)).count();
+        output::say(&format!("Wrote {0}. To report only new findings: gatelint lint --baseline {0}", path.display()));
+    }
+
+    let Results { mut findings, mut summary } = results;
+    let count = |level| findings.iter().filter(|located| located.finding.level == level).count();
+    (summary.errors, summary.warnings, summary.notes) =
+        (count(Level::Error), count(Level::Warning), count(Level::Note));
+    findings.retain(|located| lint.shows(located));
+    let report = Report {
+        findings: &findings,
+        summary: &summary,
+        custom_rules: settings.custom.records(),
+        category: args.category.as_deref(),
+    };
+    lint.print(&report)?;
+    output::say_as_is(&report::closing(&report, started.elapsed()));
+    let fails = findings.iter().any(|located| located.finding.level >= settings.fail_on);
+    Ok(if fails && !settings.exit_zero { Outcome::Failed } else { Outcome::Clean })
+}
+
+impl Lint<'_> {
+    fn jobs(&self) -> Option<NonZeroUsize> {
+        let is_one_file = matches!(&self.project.targets[..], [target] if !self.project.root().is_folder(target));
+        if is_one_file || self.args.stdin_filename.is_some() {
+            Some(NonZeroUsize::MIN)
+        } else {
+            self.project.settings.jobs
+        }
+    }
+
+    fn explain_settings(&self) {
+        for gap in &self.project.gaps {
+            output::say(&format!("warning: {} is a link out of the project, so it was not read", gap.place.file));
+        }
+        if self.args.verbose {
+            output::say(&format!("root: {}", self.project.root().path().display()));
+            output::say(&format!("settings: {}", self.project.settings.origin.as_deref().unwrap_or("none")));
+        }
+    }
+
+    fn check(&self, tree: &Tree<'_>, known: &Known) -> Result<Results> {
+        let mut scanned = self.scan(tree);
+        if self.args.verbose {
+            input::explain_skips(tree, &scanned);
+        }
+        input::require_files(self.args, self.project, tree, &scanned)?;
+        let unreported = self.project.gaps.iter().filter(|gap| !tree.findings.contains(gap));
+        scanned.findings.extend(unreported.cloned());
+        let mut results = self.filter(tree, scanned);
+        known.subtract(self, tree, &mut results)?;
+        Ok(results)
+    }
+
+    fn scan(&self, tree: &Tree<'_>) -> Scanned {
+        let settings = &self.project.settings;
+        let progress = Progress::start();
+        let tell = |done, total| progress.iter().for_each(|progress| progress.tell(done, total));
+        Scan { rules: settings.selection.needed(), progress: Some(&tell), ..Scan::new(settings, self.policy.as_ref()) }
+            .run(tree)
+    }
+
+    fn filter(&self, tree: &Tree<'_>, scanned: Scanned) -> Results {
+        let settings = &self.project.settings;
+        let Scanned { mut findings, annotated, binary } = scanned;
+        let mut summary = Summary { files: tree.files().len() - binary.len(), ..Summary::default() };
+        if !settings.no_inline_ignores {
+            let mut suppression = filter::suppress(findings, &annotated, tree, &settings.selection);
+            settings.selection.apply(&mut suppression.suppressed);
+            (findings, summary.suppressed) = (suppression.kept, suppression.suppressed.len());
+        }
+        settings.selection.apply(&mut findings);
+        Results { findings: scan::locate(findings, tree, &settings.custom), summary }
+    }
+
+    fn shows(&self, located: &Located) -> bool {
+        self.shows_level(&located.finding.rule, located.finding.level)
+    }
+
+    fn shows_level(&self, rule: &str, level: Level) -> bool {
+        level > Level::Note || self.project.settings.notes || self.project.settings.selection.asks_for_notes_of(rule)
+    }
+
+    fn print(&self, report: &Report<'_>) -> Result<()> {
+        let (root, format) = (self.project.root(), self.project.settings.format);
+        if let Some(path) = &self.args.sarif {
+            output::to_file(root, path, &|out| report::write(report, Format::Sarif, Style::Plain, out))?;
+        }
+        // A format for programs keeps standard output to itself.
+        let is_for_people = matches!(format, Format::Human | Format::Concise);
+        let statistics = self.args.statistics.then(|| report::statistics(report.findings));
+        let write = |style, out: &mut dyn std::io::Write| match &statistics {
+            Some(statistics) if is_for_people => out.write_all(statistics.as_bytes()),
+            _ => report::write(report, format, style, out),
+        };
+        match &self.args.output {
+            Some(path) => output::to_file(root, path, &|out| write(Style::Plain, out))?,
+            None => output::to_stdout(&|out| write(output::stdout_style(), out))?,
+        }
+        statistics.filter(|_| !is_for_people).inspect(|statistics| output::say_as_is(statistics));
+        Ok(())
+    }
+}

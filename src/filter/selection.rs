@@ -1,0 +1,171 @@
+//! Which rules are on, and at what level, in which paths.
+
+use crate::catalog::{self, Rule};
+use crate::error::{Error, Result};
+use crate::finding::{Finding, Level};
+use crate::rules::secrets;
+use crate::source::FileName;
+use crate::walk::Globs;
+
+/// What is not checked must not look clean, so only naming this rule in an `ignore` turns it off.
+const ALWAYS_SELECTED: &str = "unscanned-file";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selector {
+    All,
+    /// The ids of the family's rules.
+    Family(Vec<String>),
+    Rule(String),
+    Variant(String),
+}
+
+impl Selector {
+    /// How closely this names `id`, which may have a variant. The closer selector wins.
+    fn closeness(&self, id: &str) -> Option<u8> {
+        let rule = id.split('/').next().unwrap_or_default();
+        match self {
+            Self::All => Some(0),
+            Self::Family(rules) => rules.iter().any(|member| member == rule).then_some(1),
+            Self::Rule(name) => (name == rule).then_some(2),
+            Self::Variant(name) => (name == id).then_some(3),
+        }
+    }
+
+    pub fn matches(&self, id: &str) -> bool {
+        self.closeness(id).is_some()
+    }
+}
+
+fn closest(selectors: &[Selector], id: &str) -> Option<u8> {
+    selectors.iter().filter_map(|selector| selector.closeness(id)).max()
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    pub select: Vec<Selector>,
+    pub ignore: Vec<Selector>,
+    pub levels: Vec<(Selector, Level)>,
+}
+
+impl Choice {
+    /// `None` if it says nothing of this rule.
+    fn turns_on(&self, id: &str) -> Option<bool> {
+        let (selected, ignored) = (closest(&self.select, id), closest(&self.ignore, id));
+        selected.or(ignored).map(|_| selected > ignored)
+    }
+
+    /// Like `turns_on`, where a `select` list is the whole list.
+    fn admits(&self, id: &str) -> bool {
+        self.turns_on(id).unwrap_or(self.select.is_empty() || id == ALWAYS_SELECTED)
+    }
+
+    fn level(&self, id: &str) -> Option<Level> {
+        let levels = self.levels.iter().filter_map(|(selector, level)| Some((selector.closeness(id)?, *level)));
+        levels.max().map(|(_, level)| level)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    custom: Vec<Rule>,
+    pub project: Choice,
+    pub per_path: Vec<(Globs, Choice)>,
+    pub command_line: Choice,
+}
+
+impl Selection {
+    /// Every rule is on.
+    pub fn new(custom: Vec<Rule>) -> Self {
+        Self { custom, ..Self::default() }
+    }
+
+    /// The built-in rules, then the project's own.
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        catalog::rules().iter().chain(&self.custom)
+    }
+
+    /// The record for `id`, which may have a variant.
+    pub fn rule(&self, id: &str) -> Option<&Rule> {
+        self.rules().find(|rule| id.split('/').next() == Some(&rule.id))
+    }
+
+    /// A family, a rule, `rule/variant`, or `all`.
+    pub fn selector(&self, name: &str) -> Result<Selector> {
+        let name = name.trim();
+        let members: Vec<String> =
+            self.rules().filter(|rule| rule.family == name).map(|rule| rule.id.clone()).collect();
+        if name.eq_ignore_ascii_case("all") {
+            return Ok(Selector::All);
+        } else if self.rules().any(|rule| rule.id == name) {
+            return Ok(Selector::Rule(name.into()));
+        } else if !members.is_empty() {
+            return Ok(Selector::Family(members));
+        }
+        let variants = variants();
+        if variants.iter().any(|variant| variant == name) {
+            return Ok(Selector::Variant(name.into()));
+        }
+        let error = Error::new(format!("unknown rule or family `{name}`")).help("`gatelint rules` lists them");
+        if let Some(rule) = self.rules().find(|rule| rule.codes.iter().any(|code| code == name)) {
+            return Err(error.help(format!("the rule for that code is `{}`", rule.id)));
+        }
+        let names = self.rules().flat_map(|rule| [&rule.id, &rule.family]).chain(&variants);
+        Err(error.suggest(name, names.map(String::as_str)))
+    }
+
+    fn is_on_before_paths(&self, id: &str) -> bool {
+        match closest(&self.command_line.select, id) {
+            Some(asked) => Some(asked) >= closest(&self.project.ignore, id),
+            None => self.project.admits(id),
+        }
+    }
+
+    pub fn is_on(&self, id: &str, file: &FileName) -> bool {
+        let by_path = self.choices_for(file).find_map(|choice| choice.turns_on(id));
+        self.command_line.admits(id) && by_path.unwrap_or_else(|| self.is_on_before_paths(id))
+    }
+
+    /// The last entry first.
+    fn choices_for(&self, file: &FileName) -> impl Iterator<Item = &Choice> {
+        self.per_path.iter().rev().filter(|(paths, _)| paths.covers(file.path())).map(|(_, choice)| choice)
+    }
+
+    /// The rules that are on somewhere, in some variant; `None` for all.
+    pub fn needed(&self) -> Option<Vec<String>> {
+        let choices = || [&self.command_line, &self.project].into_iter().chain(self.per_path.iter().map(|(_, c)| c));
+        if choices().take(2).all(|choice| choice.select.is_empty() && choice.ignore.is_empty()) {
+            return None;
+        }
+        let variants = choices().flat_map(|choice| &choice.select).filter_map(|selector| match selector {
+            Selector::Variant(id) => Some(id),
+            _ => None,
+        });
+        let on_somewhere = |id: &&String| {
+            let on_in_a_path = self.per_path.iter().any(|(_, choice)| choice.turns_on(id) == Some(true));
+            self.command_line.admits(id) && (on_in_a_path || self.is_on_before_paths(id))
+        };
+        let ids = self.rules().map(|rule| &rule.id).chain(variants).filter(on_somewhere);
+        Some(ids.map(|id| id.split('/').next().unwrap_or_default().to_owned()).collect())
+    }
+
+    /// Drops the findings of rules that are off, and gives the others the levels that the settings ask for.
+    pub fn apply(&self, findings: &mut Vec<Finding>) {
+        findings.retain(|finding| self.is_on(&finding.rule, &finding.place.file));
+        for finding in findings {
+            let mut choices = self.choices_for(&finding.place.file).chain([&self.project]);
+            let level = choices.find_map(|choice| choice.level(&finding.rule));
+            drop(choices);
+            finding.level = level.unwrap_or(finding.level);
+        }
+    }
+
+    /// Whether this is a rule that gives only notes, and the user asked for it by its id.
+    pub fn asks_for_notes_of(&self, id: &str) -> bool {
+        let select = if self.command_line.select.is_empty() { &self.project.select } else { &self.command_line.select };
+        closest(select, id) >= Some(2) && self.rule(id).is_some_and(|rule| rule.level == Level::Note)
+    }
+}
+
+fn variants() -> Vec<String> {
+    secrets::kinds().into_iter().map(|(kind, _)| format!("secret/{kind}")).collect()
+}

@@ -1,0 +1,193 @@
+//! Applies the suppression comments, and reports those of ours that do nothing.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::comments::{Comment, Comments, Lines};
+use super::directive::{Directive, MARK, directives};
+use super::{Selection, Selector};
+use crate::finding::{Finding, Level};
+use crate::source::{FileName, Language, Place, Span};
+use crate::walk::Tree;
+
+#[derive(Default)]
+pub struct Suppression {
+    /// With the `unused-ignore` findings.
+    pub kept: Vec<Finding>,
+    pub suppressed: Vec<Finding>,
+}
+
+/// `annotated` are the files that may hold a directive of ours, whether or not they have findings.
+pub fn suppress(findings: Vec<Finding>, annotated: &[FileName], tree: &Tree<'_>, selection: &Selection) -> Suppression {
+    let mut by_file: BTreeMap<FileName, Vec<Finding>> =
+        annotated.iter().map(|name| (name.clone(), Vec::new())).collect();
+    for finding in findings {
+        by_file.entry(finding.place.file.clone()).or_default().push(finding);
+    }
+    let files = by_file.into_par_iter().map(|(name, findings)| in_file(&name, findings, tree, selection));
+    let mut all = Suppression::default();
+    for mut file in files.collect::<Vec<_>>() {
+        all.kept.append(&mut file.kept);
+        all.suppressed.append(&mut file.suppressed);
+    }
+    all
+}
+
+fn in_file(name: &FileName, mut findings: Vec<Finding>, tree: &Tree<'_>, selection: &Selection) -> Suppression {
+    findings.sort_by_key(|finding| finding.place.span.start);
+    let mut file =
+        File { name, selection, findings: &findings, covered: vec![false; findings.len()], used: BTreeMap::new() };
+    let mut unused = BTreeMap::new();
+    tree.pieces(name, &mut |piece| {
+        let comments = Comments::new(&piece.source);
+        let nearby = Nearby::new(&findings, &comments, Span::new(piece.offset, piece.offset + piece.source.text.len()));
+        let matters = |line, text: &str| text.contains(MARK) || nearby.touching(line..=line + 1).next().is_some();
+        for comment in comments.marked(matters) {
+            let text = piece.source.slice(comment.span);
+            let span = Span::new(piece.offset + comment.span.start, piece.offset + comment.span.end);
+            // Prose shows examples, which are neither in force for the file nor mistakes.
+            let is_prose = piece.source.language == Language::Markdown && !text.starts_with("<!--");
+            for directive in directives(text).into_iter().filter(|it| !(is_prose && matches!(it, Directive::File(_)))) {
+                let complaints = file.obey(&directive, &comment, &nearby);
+                let complaints = complaints.into_iter().filter(|_| !is_prose).map(|(message, help)| {
+                    let place = Place { file: name.clone(), span };
+                    Finding::new("unused-ignore", Level::Note, place, message)
+                        .label("this suppresses nothing")
+                        .help(help)
+                });
+                // Of two pieces that hold a comment, the one in which it does its work has fewer complaints.
+                let complaints: Vec<Finding> = complaints.collect();
+                let fewest = unused.entry((span.start, format!("{directive:?}"))).or_insert_with(|| complaints.clone());
+                fewest.retain(|earlier| complaints.contains(earlier));
+            }
+        }
+    });
+    let covered = file.covered;
+    let mut result = Suppression { kept: unused.into_values().flatten().collect(), suppressed: Vec::new() };
+    for (finding, is_covered) in findings.into_iter().zip(covered) {
+        if is_covered { &mut result.suppressed } else { &mut result.kept }.push(finding);
+    }
+    result
+}
+
+/// The findings in one piece of text, by index, with their lines.
+struct Nearby {
+    findings: Vec<(usize, Lines)>,
+    /// The last line that any finding up to this one reaches.
+    reach: Vec<usize>,
+}
+
+impl Nearby {
+    fn new(findings: &[Finding], comments: &Comments<'_>, piece: Span) -> Self {
+        let here = findings.iter().enumerate().filter(|(_, it)| !it.whole_file && piece.contains(it.place.span));
+        let lines = |span: Span| comments.lines_of(Span::new(span.start - piece.start, span.end - piece.start));
+        let findings: Vec<_> = here.map(|(index, finding)| (index, lines(finding.place.span))).collect();
+        let reach = findings.iter().scan(0, |reach: &mut usize, (_, lines)| {
+            *reach = (*reach).max(*lines.end());
+            Some(*reach)
+        });
+        Self { reach: reach.collect(), findings }
+    }
+
+    fn touching(&self, wanted: Lines) -> impl Iterator<Item = &(usize, Lines)> {
+        let first = self.reach.partition_point(|reach| reach < wanted.start());
+        let (start, end) = wanted.into_inner();
+        let candidates = self.findings[first..].iter().take_while(move |(_, lines)| *lines.start() <= end);
+        candidates.filter(move |(_, lines)| *lines.end() >= start)
+    }
+}
+
+struct File<'a> {
+    name: &'a FileName,
+    selection: &'a Selection,
+    findings: &'a [Finding],
+    covered: Vec<bool>,
+    /// Whether each name in an `ignore-file` covers anything.
+    used: BTreeMap<String, bool>,
+}
+
+impl File<'_> {
+    /// Marks what the directive covers. Gives a message and a help for each part of it that does nothing.
+    fn obey(&mut self, directive: &Directive<'_>, comment: &Comment, nearby: &Nearby) -> Vec<(String, String)> {
+        match directive {
+            Directive::Line(foreign) | Directive::NextLine(foreign) => {
+                let line = comment.line + usize::from(matches!(directive, Directive::NextLine(_)));
+                for (index, _) in nearby.touching(line..=line) {
+                    let rule = self.selection.rule(&self.findings[*index].rule);
+                    self.covered[*index] |= rule.is_some_and(|rule| foreign.covers(rule));
+                }
+                Vec::new()
+            }
+            Directive::Malformed => vec![(
+                "This comment is not a valid suppression, so it has no effect.".into(),
+                format!("Write `{MARK} ignore[rule] reason` or `{MARK} ignore-file[rule] reason`."),
+            )],
+            Directive::Statement(names) | Directive::File(names) => {
+                let judge = |name: &&str| {
+                    let selector = match self.selection.selector(name) {
+                        Ok(selector) => selector,
+                        Err(error) => {
+                            let message = format!("This suppression names `{name}`, which is no rule or family.");
+                            return Some((message, format!("Correct the name: {}", error.cure().unwrap_or_default())));
+                        }
+                    };
+                    let is_used = match directive {
+                        Directive::File(_) => self.cover_file(name, &selector),
+                        _ => self.cover_statement(&selector, comment, nearby),
+                    };
+                    (!is_used && self.was_looked_for(&selector)).then(|| {
+                        let message = format!("This suppression of `{name}` is unused: there is no such finding here.");
+                        (message, "Remove it, so that it cannot hide a later fault.".into())
+                    })
+                };
+                names.iter().filter_map(judge).collect()
+            }
+        }
+    }
+
+    fn cover_file(&mut self, name: &str, selector: &Selector) -> bool {
+        if let Some(is_used) = self.used.get(name) {
+            return *is_used;
+        }
+        let is_used =
+            self.cover((0..self.findings.len()).filter(|at| selector.matches(&self.findings[*at].rule)).collect());
+        self.used.insert(name.into(), is_used);
+        is_used
+    }
+
+    /// In the middle of a statement, a comment speaks of its own line if that has a finding: one entry of a list.
+    fn cover_statement(&mut self, selector: &Selector, comment: &Comment, nearby: &Nearby) -> bool {
+        let matching = |lines: Lines| -> Vec<usize> {
+            let indices = nearby.touching(lines).map(|(index, _)| *index);
+            indices.filter(|index| selector.matches(&self.findings[*index].rule)).collect()
+        };
+        let on_line = matching(comment.anchor..=comment.anchor);
+        let is_at_an_end = [comment.statement.start(), comment.statement.end()].contains(&&comment.anchor);
+        if is_at_an_end {
+            return self.cover(matching(comment.statement.clone()));
+        }
+        // A builder's finding is on its first line, and the comment on the argument that it is about.
+        let is_entry =
+            |index: &usize| ["dangerous-allowlist-entry", "secret"].contains(&self.findings[*index].base_rule());
+        let above =
+            || matching(*comment.statement.start()..=comment.anchor).into_iter().rfind(|index| !is_entry(index));
+        self.cover(if on_line.is_empty() { above().into_iter().collect() } else { on_line })
+    }
+
+    fn cover(&mut self, indices: Vec<usize>) -> bool {
+        indices.iter().for_each(|index| self.covered[*index] = true);
+        !indices.is_empty()
+    }
+
+    /// A suppression cannot be called unused if its rule did not run.
+    fn was_looked_for(&self, selector: &Selector) -> bool {
+        match selector {
+            Selector::Variant(id) => self.selection.is_on(id, self.name),
+            _ => {
+                let mut rules = self.selection.rules().filter(|rule| selector.matches(&rule.id));
+                rules.all(|rule| self.selection.is_on(&rule.id, self.name))
+            }
+        }
+    }
+}

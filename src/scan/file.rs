@@ -1,0 +1,172 @@
+//! The way of one file through the rules.
+
+use std::io;
+
+use memchr::memmem::Finder;
+
+use super::{Scan, Scanned};
+use crate::analysis::Analysis;
+use crate::decode::{self, Decoded, Form};
+use crate::filter::MARK;
+use crate::finding::Finding;
+use crate::parse::syntax::{Limit, MAX_PARSED_BYTES};
+use crate::rules::{allowlist, files, policy, secrets, workflow};
+use crate::source::{FileName, Language, Source, Span};
+use crate::walk::{Content, Tree, describe};
+
+/// The built-in rules that need no analysis of code.
+const TEXT_RULES: [&str; 9] = [
+    "secret",
+    "sensitive-file",
+    "large-file",
+    "non-ascii-name",
+    "hidden-unicode",
+    "symlink-escape",
+    "unscanned-file",
+    "unused-ignore",
+    "policy-violation",
+];
+
+pub struct Checker<'a> {
+    scan: &'a Scan<'a>,
+    tree: &'a Tree<'a>,
+    analysis: &'a Analysis<'a>,
+    checks_code: bool,
+    mark: Finder<'static>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(scan: &'a Scan<'a>, tree: &'a Tree<'a>, analysis: &'a Analysis<'a>) -> Self {
+        let is_about_code = |id: &String| !TEXT_RULES.contains(&id.as_str()) && !scan.settings.custom.is_token(id);
+        let checks_code = scan.rules.as_ref().is_none_or(|rules| rules.iter().any(is_about_code));
+        Self { scan, tree, analysis, checks_code, mark: Finder::new(MARK) }
+    }
+
+    pub fn checks_code(&self) -> bool {
+        self.checks_code
+    }
+
+    fn wants(&self, id: &str) -> bool {
+        self.scan.rules.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule == id))
+    }
+
+    pub fn check(&self, name: &FileName, out: &mut Scanned) {
+        out.findings.extend(files::check_name(name));
+        if let Err(error) = self.tree.open_listed(name).and_then(|content| self.check_content(name, &content, out)) {
+            out.findings.push(Finding::unscanned(name, format!("it cannot be read ({})", describe(&error))));
+        }
+    }
+
+    fn check_content(&self, name: &FileName, content: &Content, out: &mut Scanned) -> io::Result<()> {
+        let size = content.size();
+        out.findings.extend(files::check_size(name, size, self.scan.settings.large_file_limit));
+        match decode::read(name, content)? {
+            Decoded::Binary => {
+                let source = Source { name: name.clone(), language: Language::Text, text: String::new() };
+                out.findings.extend(self.sensitive(&source, size, &[]));
+                out.binary.push(name.clone());
+            }
+            Decoded::Whole(source, form) => {
+                let secrets = self.secrets(&source);
+                out.findings.extend(self.sensitive(&source, size, &secrets));
+                out.findings.extend(secrets.into_iter().chain(self.other_text_rules(&source)));
+                if self.wants("unused-ignore") && self.mark.find(source.text.as_bytes()).is_some() {
+                    out.annotated.push(name.clone());
+                }
+                if source.text.len() > MAX_PARSED_BYTES {
+                    out.findings.extend(self.too_large(name, form));
+                } else {
+                    self.check_structure(&source, form, &mut out.findings);
+                }
+            }
+            Decoded::Large(form) => {
+                out.findings.extend(self.too_large(name, form));
+                self.check_pieces(name, content, form, &mut out.findings)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn secrets(&self, source: &Source) -> Vec<Finding> {
+        if self.wants("secret") || self.wants("sensitive-file") { secrets::check(source) } else { Vec::new() }
+    }
+
+    fn sensitive(&self, source: &Source, size: u64, secrets: &[Finding]) -> Option<Finding> {
+        let finding = self.wants("sensitive-file").then(|| secrets::check_sensitive(source, size, secrets))?;
+        finding.filter(|_| !self.tree.is_ignored(&source.name))
+    }
+
+    fn other_text_rules(&self, source: &Source) -> Vec<Finding> {
+        let mut findings = self.scan.settings.custom.check_text(source);
+        if self.wants("hidden-unicode") {
+            findings.append(&mut files::check_text(source));
+        }
+        findings
+    }
+
+    fn check_structure(&self, source: &Source, form: Form, findings: &mut Vec<Finding>) {
+        let settings = self.scan.settings;
+        if let Some(policy) = self.scan.policy.filter(|_| self.wants("policy-violation")) {
+            findings.append(&mut policy::check(source, policy));
+        }
+        if !self.checks_code {
+            return;
+        }
+        if let Some(coding) = form.foreign_coding {
+            let reason = format!("it declares the coding {coding}, in which code can pass for a comment");
+            findings.push(Finding::unscanned(&source.name, reason).help("Save the file as UTF-8."));
+        }
+        if source.language == Language::Workflow {
+            findings.append(&mut workflow::check(source));
+        }
+        if self.wants("dangerous-allowlist-entry") || self.wants("allowlist-bypass") {
+            findings.append(&mut allowlist::check_settings(source, settings.exhaustive));
+        }
+        findings.append(&mut self.analysis.check(source));
+        if !settings.custom.records().is_empty() {
+            findings.append(
+                &mut settings.custom.check_code(source, &|id| self.wants(id), &|| self.analysis.inventory(source)),
+            );
+        }
+    }
+
+    /// Code that is too large to parse. Data of that size is not a list of commands.
+    fn too_large(&self, name: &FileName, form: Form) -> Option<Finding> {
+        use Language::{Bash, Dockerfile, Makefile, Python, Rust, Sudoers, Workflow};
+        let is_code = matches!(form.language, Python | Rust | Bash | Workflow | Dockerfile | Makefile | Sudoers);
+        let is_policed = self.scan.policy.is_some()
+            && self.wants("policy-violation")
+            && (form.language == Workflow || name.base() == "BUILD.md");
+        ((is_code && self.checks_code) || is_policed).then(|| Finding::unscanned(name, Limit::Size))
+    }
+
+    fn check_pieces(
+        &self,
+        name: &FileName,
+        content: &Content,
+        form: Form,
+        findings: &mut Vec<Finding>,
+    ) -> io::Result<()> {
+        let mut sensitive = None;
+        let read = form.pieces(name, content, &mut |piece, own| {
+            let secrets = self.secrets(&piece.source);
+            if sensitive.is_none() && (piece.offset == 0 || !secrets.is_empty()) {
+                sensitive = self.sensitive(&piece.source, content.size(), &secrets);
+            }
+            let found = secrets.into_iter().chain(self.other_text_rules(&piece.source));
+            let found = found.filter(|finding| own.contains(&finding.place.span.start));
+            findings.extend(found.map(|finding| moved(finding, piece.offset)));
+        });
+        findings.extend(sensitive);
+        read
+    }
+}
+
+/// A finding in a piece, as one in the whole file. A file of that size is never fixed.
+fn moved(mut finding: Finding, by: usize) -> Finding {
+    let labels = finding.related.iter_mut().chain(&mut finding.flow).map(|label| &mut label.place);
+    for place in labels.chain((!finding.whole_file).then_some(&mut finding.place)) {
+        place.span = Span::new(place.span.start + by, place.span.end + by);
+    }
+    finding.fix(None)
+}

@@ -1,0 +1,22 @@
+//! The threads that all stages share.
+
+use std::num::NonZeroUsize;
+
+use crate::error::{Error, Result};
+
+const STACK_BYTES: usize = 8 << 20;
+/// The scanned tree's own settings may ask for any number.
+const MAX_THREADS: usize = 64;
+
+/// Call it before the walk. The calling thread is one of the workers, so one job starts no thread.
+pub fn start_workers(jobs: Option<NonZeroUsize>) -> Result<()> {
+    let threads = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).stack_size(STACK_BYTES);
+    match pool.use_current_thread().build_global() {
+        // An error without a cause says that a program which embeds us has started the pool already.
+        Err(error) if std::error::Error::source(&error).is_some() => {
+            Err(Error::new(format!("cannot start {threads} threads: {error}")).help("ask for fewer with --jobs"))
+        }
+        _ => Ok(()),
+    }
+}

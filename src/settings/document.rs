@@ -1,0 +1,61 @@
+//! A TOML file of settings, with errors that point at its lines and quote none of its values.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use crate::error::{Error, Result};
+
+/// The decoded text of a file, and the name by which errors cite it.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub name: String,
+    pub text: String,
+}
+
+impl Document {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| self.explain(&error))
+    }
+
+    /// The table that the dotted `path` names, if there is one.
+    pub fn parse_table<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        let root = DeTable::parse(&self.text).map_err(|error| self.explain(&error))?;
+        let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+        let table = path.split('.').try_fold(&root, |table, key| table.get_ref().get(key));
+        let parsed = table.map(|table| T::deserialize(ValueDeserializer::from(table.clone())));
+        parsed.transpose().map_err(|error| self.explain(&error))
+    }
+
+    /// Places `error` at `span` of this file.
+    pub fn blame(&self, span: Range<usize>, error: Error) -> Error {
+        error.at(&self.name, &self.text, span.start)
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> Error {
+        let message = error.message().trim();
+        let (found, expected) = message.rsplit_once(", expected ").unwrap_or((message, ""));
+        let word = found.split('`').nth(1).unwrap_or_default();
+        let choices = || expected.split('`').skip(1).step_by(2);
+        let one_of = || format!("use one of {}", choices().collect::<Vec<_>>().join(", "));
+        let explained = if found.starts_with("unknown field") {
+            Error::new(format!("unknown key `{word}`")).help(one_of()).suggest(word, choices())
+        } else if found.starts_with("unknown variant") {
+            Error::new("unknown value").help(one_of()).suggest(word, choices())
+        } else if found.starts_with("invalid type") || found.starts_with("invalid value") {
+            let expected = match expected {
+                "a sequence" => "a list, in square brackets",
+                "usize" | "u64" | "u32" | "a nonzero usize" => "a positive whole number",
+                "a boolean" => "true or false, without quotes",
+                other if other == "a map" || other.starts_with("struct ") => "a table",
+                other => other,
+            };
+            Error::new("this value has the wrong type").help(format!("write {expected}"))
+        } else {
+            Error::new(message.replace("missing field", "missing key").replace('\n', ", "))
+        };
+        self.blame(error.span().unwrap_or_default(), explained)
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads the files that steer a run: from the work tree, or from the commit that `--config-from` names.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::Document;
+use crate::decode;
+use crate::error::{Error, Result};
+use crate::walk::{Git, Resolved, Root, Snapshot, describe};
+
+const MAX_BYTES: usize = 64 << 20;
+
+pub struct Files {
+    pub root: Root,
+    /// With the name that the user gave it.
+    commit: Option<(String, Snapshot)>,
+}
+
+impl Files {
+    pub fn new(root: Root, reference: Option<&str>) -> Result<Self> {
+        let Some(reference) = reference else { return Ok(Self { root, commit: None }) };
+        let git = Git::open(root.path(), "--config-from")?;
+        let snapshot = Snapshot::of_commit(&git, &git.commit(reference)?)?;
+        Ok(Self { root, commit: Some((reference.into(), snapshot)) })
+    }
+
+    pub fn resolve(&self, name: &Path) -> Resolved {
+        match &self.commit {
+            Some((_, snapshot)) => snapshot.resolve(&self.root, name),
+            None => self.root.resolve(name),
+        }
+    }
+
+    /// `None` if there is no such file. A path below the root stays within the boundary; any other is the user's own.
+    pub fn find(&self, path: &Path) -> Result<Option<Document>> {
+        let (name, bytes) = match self.root.name_of(path) {
+            Some(name) => (self.cite(&name), self.read_below(&name)),
+            None => (path.display().to_string(), read_elsewhere(path)),
+        };
+        match bytes {
+            Ok(bytes) => Ok(Some(Document { name, text: decode::text(bytes) })),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::new(format!("cannot read `{name}`: {}", describe(&error)))),
+        }
+    }
+
+    /// A file that must exist. `what` names its kind for the error.
+    pub fn read(&self, path: &Path, what: &str) -> Result<Document> {
+        self.find(path)?.ok_or_else(|| {
+            let name = self.root.name_of(path);
+            let missing = format!("the {what} `{}` does not exist", name.as_deref().unwrap_or(path).display());
+            match self.commit.as_ref().filter(|_| name.is_some()) {
+                Some((reference, _)) => Error::new(format!("{missing} in `{reference}`"))
+                    .help("--config-from reads it from that commit, so it must be merged there first"),
+                None => Error::new(missing).help("correct the path, or create the file"),
+            }
+        })
+    }
+
+    fn cite(&self, name: &Path) -> String {
+        match &self.commit {
+            Some((reference, _)) => format!("{reference}:{}", name.display()),
+            None => name.display().to_string(),
+        }
+    }
+
+    fn read_below(&self, name: &Path) -> io::Result<Vec<u8>> {
+        let target: PathBuf = match self.resolve(name) {
+            Resolved::Inside(target) => target,
+            Resolved::Outside => return Err(io::Error::other("it is a link that leads out of the project")),
+            Resolved::Loop => return Err(io::Error::other("it is a link in a loop")),
+        };
+        let content = match &self.commit {
+            Some((_, snapshot)) => snapshot.open(&target),
+            None => self.root.open(&target),
+        };
+        match content {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.is_link(name) => {
+                Err(io::Error::other("it is a link to a file that does not exist"))
+            }
+            content => content?.bytes(MAX_BYTES),
+        }
+    }
+
+    fn is_link(&self, name: &Path) -> bool {
+        let (Some(folder), Some(base)) = (name.parent(), name.file_name()) else { return false };
+        matches!(self.resolve(folder), Resolved::Inside(folder) if self.resolve(name) != Resolved::Inside(folder.join(base)))
+    }
+}
+
+fn read_elsewhere(path: &Path) -> io::Result<Vec<u8>> {
+    if path.is_symlink() && !path.exists() {
+        return Err(io::Error::other("it is a link to a file that does not exist"));
+    }
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(io::Error::other(format!("it is past the size limit of {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(bytes)
+}

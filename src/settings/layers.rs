@@ -1,0 +1,66 @@
+//! Which files make up the command policy.
+
+use std::path::{Path, PathBuf};
+
+use super::{Document, Project};
+use crate::error::{Error, Result};
+use crate::policy::{Layer, Policy};
+
+const POLICY_FILE: &str = "command_policy.md";
+/// The name that asks for the embedded policy.
+pub const BUILTIN: &str = "default";
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Command policy")]
+pub struct PolicyArgs {
+    /// A layer of the command policy, the baseline first; `default` is the built-in one [repeatable]
+    #[arg(long, value_name = "FILE")]
+    pub policy: Vec<PathBuf>,
+    /// The project's layer in $RUNNER_TAXONOMY_DIR [default: the root folder's name]
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+}
+
+impl Project {
+    /// The first of these that names any: `--policy`, `RUNNER_TAXONOMY_DIR`, the settings, the root's own file.
+    /// Empty if the project has no policy.
+    pub fn policy_layers(&self, args: &PolicyArgs) -> Result<Vec<Layer>> {
+        let taxonomy = std::env::var_os("RUNNER_TAXONOMY_DIR").filter(|folder| !folder.is_empty());
+        match taxonomy {
+            _ if !args.policy.is_empty() => self.named_layers(&args.policy),
+            Some(folder) => self.taxonomy_layers(Path::new(&folder), args.project.as_deref()),
+            None if !self.settings.policy.is_empty() => self.named_layers(&self.settings.policy),
+            None => Ok(self.files.find(&self.root().path().join(POLICY_FILE))?.map(layer).into_iter().collect()),
+        }
+    }
+
+    /// The policy that `lint` enforces, if the project has one.
+    pub fn policy(&self, args: &PolicyArgs) -> Result<Option<Policy>> {
+        let layers = self.policy_layers(args)?;
+        (!layers.is_empty()).then(|| Policy::from_layers(&layers)).transpose()
+    }
+
+    fn named_layers(&self, paths: &[PathBuf]) -> Result<Vec<Layer>> {
+        let read = |path: &PathBuf| match path.to_str() {
+            Some(BUILTIN) => Ok(Layer::builtin()),
+            _ => self.files.read(path, "policy").map(layer),
+        };
+        paths.iter().map(read).collect()
+    }
+
+    fn taxonomy_layers(&self, folder: &Path, project: Option<&str>) -> Result<Vec<Layer>> {
+        if let Some(name) = project.filter(|name| name.is_empty() || name.contains('/')) {
+            return Err(Error::new(format!("`{name}` is not a project name")).help("give a name without `/`"));
+        }
+        let mut own =
+            project.map(Into::into).or(self.root().path().file_name().map(ToOwned::to_owned)).unwrap_or_default();
+        own.push(".md");
+        let baseline = self.files.read(&folder.join(POLICY_FILE), "policy of RUNNER_TAXONOMY_DIR")?;
+        let own = if own == POLICY_FILE { None } else { self.files.find(&folder.join(own))? };
+        Ok([baseline].into_iter().chain(own).map(layer).collect())
+    }
+}
+
+fn layer(document: Document) -> Layer {
+    Layer { name: document.name, text: document.text }
+}
