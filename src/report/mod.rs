@@ -1,9 +1,28 @@
 //! One module per format, all from the same sorted findings.
 
-use std::time::Duration;
+mod concise;
+pub mod escape;
+mod github;
+mod gitlab;
+mod html;
+mod human;
+pub mod json;
+pub mod junit;
+mod markdown;
+pub mod sarif;
+mod snippet;
+pub mod summary;
 
-use crate::catalog::Rule;
-use crate::locate::Located;
+use std::cmp::Reverse;
+use std::io::{self, BufWriter, Write};
+
+pub use escape::printable;
+pub use summary::{closing, statistics};
+
+use crate::catalog::{self, Rule};
+use crate::locate::{Located, Site};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -20,7 +39,7 @@ pub enum Format {
     Html,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Summary {
     pub files: usize,
     pub errors: usize,
@@ -48,22 +67,58 @@ pub enum Style {
     Colour { width: usize },
 }
 
+impl Style {
+    /// `code` is the parameter of the terminal's graphic rendition, such as `1;31`.
+    pub fn paint(self, code: &str, text: &str) -> String {
+        match self {
+            Style::Plain => text.to_owned(),
+            Style::Colour { .. } => format!("\x1b[{code}m{text}\x1b[0m"),
+        }
+    }
+}
+
+impl Report<'_> {
+    fn rule(&self, id: &str) -> Option<&Rule> {
+        self.custom_rules.iter().find(|rule| rule.id == id).or_else(|| catalog::find(id))
+    }
+
+    /// For consumers that keep only the first so many.
+    fn worst_first(&self) -> Vec<&Located> {
+        let mut findings: Vec<&Located> = self.findings.iter().collect();
+        findings.sort_by_cached_key(|located| {
+            let score = self.rule(&located.finding.rule).and_then(|rule| rule.security_severity);
+            Reverse((located.finding.level, (score.unwrap_or_default() * 10.0) as u32))
+        });
+        findings
+    }
+}
+
 /// The same report gives the same bytes: no format holds a time.
-pub fn write(report: &Report<'_>, format: Format, style: Style, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    Ok(())
+pub fn write(report: &Report<'_>, format: Format, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    let out = &mut BufWriter::with_capacity(64 << 10, out);
+    match format {
+        Format::Human => human::write(report, style, out),
+        Format::Concise => concise::write(report, style, out),
+        Format::Json => json::write(report, out),
+        Format::Sarif => sarif::write(report, out),
+        Format::Github => github::write(report, out),
+        Format::Gitlab => gitlab::write(report, out),
+        Format::Junit => junit::write(report, out),
+        Format::Markdown => markdown::write(report, out),
+        Format::Html => html::write(report, out),
+    }?;
+    out.flush()
 }
 
-/// The counts by rule, for `--statistics`.
-pub fn statistics(findings: &[Located]) -> String {
-    String::new()
+/// `path:line:column`, not yet escaped.
+pub fn address(site: &Site) -> String {
+    format!("{}:{}:{}", site.file, site.region.start.line, site.region.start.column)
 }
 
-/// The closing lines for standard error: the summary and, after very many findings, the counts and the next step.
-pub fn closing(report: &Report<'_>, elapsed: Duration) -> String {
-    String::new()
+/// The message, and on a line of its own the help, for formats that have one field for both.
+fn message_and_help(located: &Located) -> String {
+    format!("{}\n{}", located.finding.message, located.finding.help).trim_end().to_owned()
 }
 
-/// One line of outside text, made harmless for a terminal and a CI log.
-pub fn printable(text: &str) -> String {
-    text.to_owned()
-}
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,136 @@
+//! One page that needs nothing else. Scanned text is only ever escaped markup: the script holds none of it.
+
+use std::io::{self, Write};
+
+use base64::Engine;
+use sha2::{Digest, Sha256};
+
+use super::escape::markup;
+use super::sarif::MAX_RESULTS;
+use super::snippet::{Block, Snippet};
+use super::summary::{by_rule, counted, totals};
+use super::{Report, VERSION, address};
+use crate::finding::Level;
+use crate::locate::Located;
+use crate::redact::scrub;
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("filters.js");
+
+pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let hash = |text: &str| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
+    let policy =
+        format!("default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'", hash(STYLE), hash(SCRIPT));
+    let files = counted(report.summary.files, "file");
+    writeln!(
+        out,
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>gatelint report</title>
+<style>{STYLE}</style>
+</head>
+<body>
+<header><h1>gatelint <small>{VERSION}</small></h1><p>Checked {files}: {}.</p></header>"#,
+        totals(report)
+    )?;
+    if report.findings.len() > MAX_RESULTS {
+        writeln!(out, "<p>Only the {MAX_RESULTS} most severe of {} findings are here.</p>", report.findings.len())?;
+    }
+    write_filters(report, out)?;
+    writeln!(out, "<main>")?;
+    for located in report.worst_first().into_iter().take(MAX_RESULTS) {
+        write_finding(located, out)?;
+    }
+    writeln!(out, "</main>")?;
+    write_rules(report, out)?;
+    writeln!(out, "<script>{SCRIPT}</script>\n</body>\n</html>")
+}
+
+fn write_filters(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let option = |value: &str, count: usize| format!(r#"<option value="{0}">{0} ({count})</option>"#, markup(value));
+    let rules = by_rule(report.findings);
+    let by_level = |level: Level| option(level.name(), rules.iter().map(|(_, counts)| counts[level as usize]).sum());
+    let levels = [Level::Error, Level::Warning, Level::Note].map(by_level).concat();
+    let rules: String = rules.iter().map(|(rule, counts)| option(rule, counts.iter().sum())).collect();
+    writeln!(
+        out,
+        r#"<nav id="filters" aria-label="Filters" hidden>
+<label>Level <select id="level"><option value="">all</option>{levels}</select></label>
+<label>Rule <select id="rule"><option value="">all</option>{rules}</select></label>
+<label>Path <input id="path" type="search" placeholder="part of a path"></label>
+<output id="count"></output>
+</nav>"#
+    )
+}
+
+fn write_finding(located: &Located, out: &mut dyn Write) -> io::Result<()> {
+    let finding = &located.finding;
+    let (level, rule, path) = (finding.level.name(), markup(&finding.rule), markup(&located.site.file.to_string()));
+    let place = if finding.whole_file { path.clone() } else { markup(&address(&located.site)) };
+    writeln!(out, r#"<article data-level="{level}" data-rule="{rule}" data-path="{path}">"#)?;
+    writeln!(out, r##"<p class="head"><b>{level}</b> <a href="#rule-{rule}">{rule}</a> <span>{place}</span></p>"##)?;
+    writeln!(out, "<h2>{}</h2>", prose(&finding.message))?;
+    let snippet = Snippet::new(located);
+    for block in &snippet.blocks {
+        let caption =
+            (snippet.blocks.len() > 1).then(|| format!("<figcaption>{}</figcaption>", markup(&address(block.site))));
+        writeln!(out, "<figure>{}<pre>{}</pre></figure>", caption.unwrap_or_default(), code(block))?;
+    }
+    for remark in &snippet.remarks {
+        writeln!(out, "<p>{}</p>", prose(remark))?;
+    }
+    if !finding.help.is_empty() {
+        writeln!(out, r#"<p class="help">{}</p>"#, prose(&finding.help))?;
+    }
+    writeln!(out, "</article>")
+}
+
+fn code(block: &Block<'_>) -> String {
+    let mut html = String::new();
+    for (number, line) in &block.lines {
+        let part = |text: &str| markup(&text.replace('\t', "    "));
+        html += &format!("<i>{number}</i>");
+        let mut done = 0;
+        for mark in &line.marks {
+            let (before, marked) = (part(&line.text[done..mark.range.start]), part(&line.text[mark.range.clone()]));
+            html +=
+                &format!(r#"{before}<mark class="{}">{marked}</mark>"#, if mark.is_primary { "own" } else { "other" });
+            done = mark.range.end;
+        }
+        html += &part(&line.text[done..]);
+        for mark in line.marks.iter().filter(|mark| !mark.label.is_empty()) {
+            html += &format!("\n<i></i><em>↳ {}</em>", prose(&mark.label));
+        }
+        html.push('\n');
+    }
+    html
+}
+
+fn write_rules(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<footer><dl>")?;
+    for (id, _) in by_rule(report.findings) {
+        let Some(rule) = report.rule(id) else { continue };
+        let cwe: String = rule.cwe.iter().map(|cwe| format!(" CWE-{cwe}")).collect();
+        let (id, description) = (markup(id), prose(&scrub(&rule.description())));
+        writeln!(out, r#"<dt id="rule-{id}">{id}<small>{cwe}</small></dt><dd>{description}</dd>"#)?;
+    }
+    writeln!(out, "</dl></footer>")
+}
+
+/// Text in which backquotes enclose code.
+fn prose(text: &str) -> String {
+    let line = |line: &str| {
+        let escaped = markup(line);
+        if escaped.matches('`').count() % 2 == 1 {
+            return escaped;
+        }
+        let part =
+            |(index, part): (usize, &str)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part.into() };
+        escaped.split('`').enumerate().map(part).collect()
+    };
+    text.lines().map(line).collect::<Vec<_>>().join("<br>")
+}

@@ -1,0 +1,87 @@
+//! The counts that close a run.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::sarif::MAX_RESULTS;
+use super::{Report, printable};
+use crate::finding::Level;
+use crate::locate::Located;
+
+/// With more findings than this, the first have left the screen and the reader needs an overview.
+const MANY: usize = 20;
+
+/// The counts by rule, for `--statistics`.
+pub fn statistics(findings: &[Located]) -> String {
+    let row = |(rule, [notes, warnings, errors]): (&str, [usize; 3])| {
+        let levels = levels(errors, warnings, notes).join(", ");
+        format!("{:>7}  {:<30}  {levels}\n", notes + warnings + errors, printable(rule))
+    };
+    by_rule(findings).into_iter().map(row).collect()
+}
+
+/// The closing lines for standard error: the summary and, after very many findings, the counts and the next step.
+pub fn closing(report: &Report<'_>, elapsed: Duration) -> String {
+    let mut text = String::new();
+    let shown = report.findings.len();
+    if shown > MANY {
+        text += &format!("Findings by rule:\n{}\n", statistics(report.findings));
+        text += "Next: take one rule at a time with `--select RULE`, and read about it with `gatelint explain RULE`.\n";
+        if report.summary.known == 0 {
+            text += "To accept today's findings and fail only on new ones, run with `--write-baseline gatelint-baseline.json`,\n\
+                     and from then on with `--baseline gatelint-baseline.json`.\n";
+        }
+        text.push('\n');
+    }
+    if shown > MAX_RESULTS {
+        text += &format!("A SARIF log or an HTML page holds only the {MAX_RESULTS} most severe findings.\n");
+    }
+    let time = match elapsed.as_millis() {
+        milliseconds @ ..1000 => format!("{} ms", milliseconds.max(1)),
+        _ => format!("{:.1} s", elapsed.as_secs_f64()),
+    };
+    text + &format!("Checked {} in {time}: {}.\n", counted(report.summary.files, "file"), totals(report))
+}
+
+/// What was found and what was set aside: "2 errors, 1 warning; 3 suppressed".
+pub fn totals(report: &Report<'_>) -> String {
+    let summary = report.summary;
+    let shown_notes = report.findings.iter().filter(|one| one.finding.level == Level::Note).count();
+    let found = levels(summary.errors, summary.warnings, shown_notes);
+    let found = match (found.is_empty(), summary.known) {
+        (true, 0) => "no findings".to_owned(),
+        (true, _) => "no new findings".to_owned(),
+        (false, _) => found.join(", "),
+    };
+    let hidden_notes = summary.notes.saturating_sub(shown_notes);
+    let aside = [
+        (hidden_notes, format!("{} not shown (--notes)", counted(hidden_notes, "note"))),
+        (summary.suppressed, format!("{} suppressed", summary.suppressed)),
+        (summary.known, format!("{} already known", summary.known)),
+        (summary.fixed, format!("{} fixed since the baseline", summary.fixed)),
+    ];
+    let aside = aside.into_iter().filter(|(count, _)| *count > 0).map(|(_, text)| text);
+    [found].into_iter().chain(aside).collect::<Vec<_>>().join("; ")
+}
+
+/// Each rule's notes, warnings and errors, the most frequent rule first.
+pub fn by_rule(findings: &[Located]) -> Vec<(&str, [usize; 3])> {
+    let mut counts: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
+    for Located { finding, .. } in findings {
+        counts.entry(&finding.rule).or_default()[finding.level as usize] += 1;
+    }
+    let mut rows: Vec<_> = counts.into_iter().collect();
+    rows.sort_by_key(|(_, counts)| Reverse(counts.iter().sum::<usize>()));
+    rows
+}
+
+fn levels(errors: usize, warnings: usize, notes: usize) -> Vec<String> {
+    let all = [(errors, "error"), (warnings, "warning"), (notes, "note")];
+    all.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect()
+}
+
+/// "1 file", "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
