@@ -14,8 +14,15 @@ pub enum Charset {
 impl Charset {
     /// UTF-16 with or without a byte-order mark.
     pub fn wide(head: &[u8]) -> Option<Self> {
-        // Real UTF-16 has a NUL in each line end. Without any, a mark is only a disguise for a script.
+        // Real UTF-16 has a NUL beside each line end and space. Without those, a mark is only a disguise for a script.
         memchr::memchr(0, head)?;
+        let gaps = || (1..head.len()).filter(|at| matches!(head[*at], b'\n' | b' '));
+        let is_wide_gap = |at: &usize| head.get(at ^ 1) == Some(&0);
+        let is_ascii =
+            head.iter().skip(2).filter(|byte| is_plain(**byte)).count() * 10 >= head.len().saturating_sub(3) * 9;
+        if is_ascii && gaps().filter(is_wide_gap).count() * 2 < gaps().count() {
+            return None;
+        }
         let ascii_units = |high: usize| head.chunks_exact(2).filter(|u| u[high] == 0 && is_plain(u[1 - high])).count();
         let is_mostly = |high| head.len() >= 8 && ascii_units(high) * 10 >= head.len() / 2 * 7;
         match head {

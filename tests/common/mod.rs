@@ -162,6 +162,7 @@ pub fn github_token(seed: u64) -> String {
     };
     let body: String = (0..30).map(&mut digit).collect();
     let checksum = u64::from(crc32fast::hash(body.as_bytes()));
-    let tail: String = (0..6).rev().map(|place| char::from(DIGITS[(checksum / 62u64.pow(place) % 62) as usize])).collect();
+    let tail: String =
+        (0..6).rev().map(|place| char::from(DIGITS[(checksum / 62u64.pow(place) % 62) as usize])).collect();
     format!("ghp_{body}{tail}")
 }

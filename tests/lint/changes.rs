@@ -1,0 +1,100 @@
+//! `--since` and `--staged`.
+
+use crate::common::{Project, Run};
+use crate::{BAD, GOOD, bad_in};
+
+fn on_a_branch() -> Project {
+    let project = Project::new(&[("old.py", BAD), ("renamed.py", &BAD.replace("ls", "du"))]);
+    project.commit().git(&["checkout", "-qb", "feature"]);
+    project
+}
+
+#[test]
+fn since_reports_what_is_new_since_the_merge_base() {
+    let project = on_a_branch();
+    project.git(&["checkout", "-q", "main"]);
+    project.write("old.py", GOOD).commit().git(&["checkout", "-q", "feature"]);
+    project.git(&["mv", "renamed.py", "moved.py"]);
+    project.write("old.py", format!("\n{BAD}")).write("committed.py", BAD).commit().write("untracked.py", BAD);
+    assert_eq!(project.lint(&["--since", "main"]).findings(), bad_in(&["committed.py", "untracked.py"]));
+}
+
+#[test]
+fn since_sees_a_removed_suppression() {
+    let project = Project::new(&[("a.py", &format!("{BAD}# gatelint: ignore-file[exec]\n"))]);
+    assert_eq!(project.commit().write("a.py", BAD).lint(&["--since", "HEAD"]).findings(), bad_in(&["a.py"]));
+}
+
+#[test]
+fn staged_reads_the_index() {
+    let project = on_a_branch();
+    assert_eq!(project.lint(&["--staged"]).code, 0);
+    project.write("staged.py", BAD).write("unstaged.py", GOOD).link("link", "../outside").git(&["add", "-A"]);
+    project.write("staged.py", GOOD).write("unstaged.py", BAD);
+    assert_eq!(project.lint(&["--staged"]).findings(), ["link:1 symlink-escape", "staged.py:3 shell-injection"]);
+    std::fs::remove_file(project.path("staged.py")).unwrap();
+    assert!(project.run(&["lint", "--staged"]).stdout.contains("os.system"));
+}
+
+#[test]
+fn staged_works_before_the_first_commit() {
+    let project = Project::new(&[("a.py", BAD)]);
+    project.git(&["init", "-q"]);
+    project.git(&["add", "a.py"]);
+    assert_eq!(project.lint(&["--staged"]).findings(), bad_in(&["a.py"]));
+}
+
+#[test]
+fn both_work_in_a_linked_work_tree() {
+    let project = on_a_branch();
+    project.git(&["worktree", "add", "-q", "../linked"]);
+    project.write("../linked/new.py", BAD).git(&["-C", "../linked", "add", "new.py"]);
+    for flag in ["--staged", "--since=main"] {
+        let run = Run::of(project.command(&["lint", "--format", "sarif", flag]).current_dir(project.path("../linked")));
+        assert_eq!(run.findings(), bad_in(&["new.py"]), "{flag}");
+    }
+}
+
+#[test]
+fn errors_explain_themselves() {
+    Project::new(&[("a.py", BAD)]).lint(&["--staged"]).assert_error(&["--staged needs a git repository"]);
+    let project = on_a_branch();
+    project.lint(&["--since", "nowhere"]).assert_error(&["no commit `nowhere`"]);
+    project.lint(&["--since=--output=x"]).assert_error(&["no commit"]);
+    let origin = format!("file://{}", project.commit().root().display());
+    project.git(&["clone", "-q", "--depth", "1", "--no-single-branch", &origin, "../shallow"]);
+    project.lint(&["../shallow", "--since", "origin/main"]).assert_error(&["shallow clone", "fetch-depth: 0"]);
+}
+
+#[test]
+fn nothing_that_the_repository_names_is_run() {
+    let project = on_a_branch();
+    project.write(".gitattributes", "* filter=trap diff=trap\n").write("new.py", BAD).git(&["add", "-A"]);
+    let trap = format!("touch {}; false", project.path("../sprung").display());
+    let blob = project.git(&["rev-parse", "HEAD:old.py"]);
+    let settings = [
+        "core.fsmonitor",
+        "core.pager",
+        "core.sshCommand",
+        "core.alternateRefsCommand",
+        "diff.external",
+        "diff.trap.textconv",
+        "filter.trap.clean",
+        "filter.trap.smudge",
+        "remote.origin.uploadpack",
+    ];
+    for key in settings {
+        project.git(&["config", key, &trap]);
+    }
+    // A partial clone that lacks an object would fetch it.
+    for (key, value) in
+        [("remote.origin.url", "."), ("remote.origin.promisor", "true"), ("protocol.file.allow", "always")]
+    {
+        project.git(&["config", key, value]);
+    }
+    std::fs::remove_file(project.path(format!(".git/objects/{}/{}", &blob[..2], blob[2..].trim()))).unwrap();
+    for args in [&[][..], &["--staged"], &["--since", "main"], &["--config-from", "main"]] {
+        assert_eq!(project.lint(args).code, 1, "{args:?}");
+        assert!(!project.path("../sprung").exists(), "{args:?}");
+    }
+}

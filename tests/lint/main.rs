@@ -1,0 +1,21 @@
+//! `gatelint lint` as its users run it.
+
+mod any_tree;
+mod changes;
+#[path = "../common/mod.rs"]
+mod common;
+mod custom_rules;
+mod known;
+mod run;
+mod settings;
+mod suppressions;
+mod walk;
+
+/// A `shell-injection` warning on line 3.
+const BAD: &str = "import os\ndef run(name):\n    os.system('ls ' + name)\n";
+const GOOD: &str = "print('hello')\n";
+
+/// The findings of [`BAD`] in each of these files.
+fn bad_in(paths: &[&str]) -> Vec<String> {
+    paths.iter().map(|path| format!("{path}:3 shell-injection")).collect()
+}
