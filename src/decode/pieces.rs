@@ -32,7 +32,7 @@ impl Form {
             }
             let cut = text.floor_char_boundary(text.len() - OVERLAP);
             let cut = text[..cut].rfind('\n').map(|end| end + 1).filter(|start| cut - start < OVERLAP).unwrap_or(cut);
-            let own_end = text.len() - OVERLAP / 2;
+            let own_end = text.floor_char_boundary(text.len() - OVERLAP / 2);
             let (gone, kept) = text.split_at(cut);
             let column = match gone.rsplit_once('\n') {
                 Some((_, last_line)) => 1 + last_line.encode_utf16().count(),
