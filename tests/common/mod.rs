@@ -152,17 +152,30 @@ impl Run {
     }
 }
 
+pub const BASE62: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
+/// Seeded text for token-shaped strings, so that no file of the project holds one.
+pub struct Random(pub u64);
+
+impl Random {
+    /// `alphabet` is ASCII.
+    pub fn text(&mut self, alphabet: &str, length: usize) -> String {
+        let letter = |_| {
+            self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            char::from(alphabet.as_bytes()[(self.0 >> 33) as usize % alphabet.len()])
+        };
+        (0..length).map(letter).collect()
+    }
+}
+
+/// The six characters that end a GitHub or npm token.
+pub fn checksum62(body: &str) -> String {
+    let checksum = crc32fast::hash(body.as_bytes()) as usize;
+    (0..6).rev().map(|place| char::from(BASE62.as_bytes()[checksum / 62usize.pow(place) % 62])).collect()
+}
+
 /// A GitHub token with a valid checksum. Each seed gives another.
 pub fn github_token(seed: u64) -> String {
-    const DIGITS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-    let mut state = seed;
-    let mut digit = |_| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        char::from(DIGITS[(state >> 33) as usize % 62])
-    };
-    let body: String = (0..30).map(&mut digit).collect();
-    let checksum = u64::from(crc32fast::hash(body.as_bytes()));
-    let tail: String =
-        (0..6).rev().map(|place| char::from(DIGITS[(checksum / 62u64.pow(place) % 62) as usize])).collect();
-    format!("ghp_{body}{tail}")
+    let body = Random(seed).text(BASE62, 30);
+    format!("ghp_{body}{}", checksum62(&body))
 }
