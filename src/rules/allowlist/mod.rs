@@ -1,5 +1,11 @@
 //! `dangerous-allowlist-entry`, `allowlist-bypass` and `weak-allowlist-match`.
 
+mod danger;
+mod programs;
+
+pub use danger::{Danger, danger};
+pub use programs::Tier;
+
 use crate::finding::Finding;
 use crate::lower::model::Expr;
 use crate::source::{Source, Span};
@@ -9,13 +15,13 @@ pub fn check_settings(source: &Source, exhaustive: bool) -> Vec<Finding> {
     Vec::new()
 }
 
-/// Offsets in a Python, Rust or shell-holding file whose items `check_code` needs. Called on every such file.
-pub fn triggers(source: &Source) -> Vec<usize> {
-    Vec::new()
+/// Whether `check_code` can find anything in this Python, Rust or shell-holding file. A cheap search of the text.
+pub fn concerns(source: &Source) -> bool {
+    false
 }
 
-/// Checks the items (functions, methods, statements at module or class level, whole scripts) that hold a trigger. With
-/// `--exhaustive` it gets all the file's items, and must find the same.
+/// Checks a file that `concerns` picked, or with `--exhaustive` any file. `items` are all the file's
+/// statements, classes with their members, as in `Inventory::items`; for a shell-holding file, those of all its scripts.
 pub fn check_code(source: &Source, items: &[&Expr]) -> Vec<Finding> {
     Vec::new()
 }
