@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 
 /// A security linter and release gate for Python, Rust, Bash and CI workflows.
 #[derive(Debug, Parser)]
-#[command(name = "gatelint", version, max_term_width = 120)]
+#[command(name = "gatelint", version, max_term_width = 120, args_override_self = true)]
 #[command(after_help = "Exit code: 0 clean, 1 findings or a criterion not met, 2 the run could not be done.")]
 struct Cli {
     #[command(subcommand)]
