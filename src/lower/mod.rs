@@ -5,3 +5,8 @@ pub mod commands;
 pub mod data;
 pub mod hosts;
 pub mod model;
+pub mod module;
+mod python;
+mod rust;
+pub mod strings;
+mod tree;

@@ -107,12 +107,16 @@ pub enum Conversion {
     Number,
     /// `${x@Q}`.
     ShellQuoted,
-    /// Some text made from the value: `{x!r}`, `{x:?}`, `${x#prefix}`, `${x^^}`, `${!x}`.
+    /// The value as a literal of the language: `{x!r}`, `{x:?}`.
+    Repr,
+    /// Some text made from the value: `${x#prefix}`, `${x^^}`, `${!x}`.
     Edited,
     /// `${x##*/}`.
     BaseName,
     /// Rust's `&mut x`.
     Borrowed,
+    /// Rust's `x?`.
+    Unwrapped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -233,6 +237,8 @@ pub struct Class {
     pub name: Name,
     pub bases: Vec<Expr>,
     pub body: Vec<Expr>,
+    /// A `mod`, whose names are in scope for its functions.
+    pub is_namespace: bool,
 }
 
 /// `path` is dotted in every language, with Python's leading dots kept. `binds` is `*` for a glob.
@@ -308,6 +314,19 @@ impl Expr {
             Kind::Name(name) | Kind::Attr(_, name) => Some(name),
             _ => None,
         }
+    }
+
+    /// A name or a path with dots between its parts.
+    pub fn dotted(&self) -> Option<String> {
+        let (mut parts, mut part) = (Vec::new(), self);
+        while let Kind::Attr(inner, name) = &part.kind {
+            parts.push(&**name);
+            part = inner;
+        }
+        let Kind::Name(first) = &part.kind else { return None };
+        parts.push(first);
+        parts.reverse();
+        Some(parts.join("."))
     }
 
     /// Calls `visit` on this expression and on all below it, in the order of the source.

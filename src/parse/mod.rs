@@ -1,10 +1,27 @@
 //! Text to syntax trees, on demand and within limits.
 
+pub mod outline;
 pub mod syntax;
 
-use crate::source::{Source, Span};
+use crate::source::{Language, Source, Span};
 
 /// The `#[cfg(test)]` items and `#[test]` functions of a Rust file.
 pub fn test_spans(source: &Source) -> Vec<Span> {
-    Vec::new()
+    fn collect(text: &str, items: &[outline::Item], spans: &mut Vec<Span>) {
+        for item in items {
+            let attributes = &text[item.span.start..item.keyword];
+            if ["cfg(test)", "cfg(all(test", "#[test]", "::test]", "::test("].iter().any(|a| attributes.contains(a)) {
+                spans.push(if attributes.starts_with("#!") { Span::new(0, text.len()) } else { item.span });
+            } else {
+                collect(text, &item.children, spans);
+            }
+        }
+    }
+    let mut spans = Vec::new();
+    if source.language == Language::Rust
+        && let Some(outline) = outline::scan(source)
+    {
+        collect(&source.text, &outline.items, &mut spans);
+    }
+    spans
 }

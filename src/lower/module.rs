@@ -1,0 +1,187 @@
+//! A Python or Rust file as scopes of items, each of which is parsed when it is first needed.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::model::{Class, Expr, Kind, Lowered, Name};
+use super::tree::Fragment;
+use super::{python, rust};
+use crate::parse::outline::{self, ItemKind, is_word_byte, word_at};
+use crate::parse::syntax::Limit;
+use crate::source::{Language, Source, Span};
+
+pub struct Module {
+    pub source: Source,
+    pub top: Rc<Scope>,
+    /// Comments and docstrings, in order, if the outline found them.
+    pub prose: Vec<Span>,
+    /// What went wrong in the parts that were parsed so far.
+    pub first_error: Cell<Option<Span>>,
+    pub limit: Cell<Option<Limit>>,
+    /// Whether items are parsed one by one.
+    pub is_outlined: bool,
+}
+
+/// The items of a file, a class, an `impl` or a `mod`.
+#[derive(Default)]
+pub struct Scope {
+    pub items: Vec<Item>,
+    binders: OnceCell<FxHashMap<Box<str>, Vec<usize>>>,
+}
+
+pub struct Item {
+    pub kind: ItemKind,
+    pub span: Span,
+    pub name: Option<Name>,
+    /// The members of a container.
+    pub scope: Option<Rc<Scope>>,
+    /// What is parsed for the item itself: all of it, or a container's header.
+    own: Span,
+    code: OnceCell<Vec<Expr>>,
+}
+
+impl Module {
+    /// Parses nothing yet, unless the outline is in doubt.
+    pub fn on_demand(source: Source) -> Self {
+        match outline::scan(&source) {
+            Some(outline) => Self::outlined(source, outline),
+            None => Self::whole(source),
+        }
+    }
+
+    /// Parses the file in one piece. If that fails, its items are parsed one by one, which keeps an error to its item.
+    pub fn whole(source: Source) -> Self {
+        let lowered = lower(&source, Span::new(0, source.text.len()), "");
+        if (lowered.first_error.is_some() || lowered.limit.is_some())
+            && let Some(outline) = outline::scan(&source)
+        {
+            return Self::outlined(source, outline);
+        }
+        let module = Self::of_code(source, lowered.body);
+        module.first_error.set(lowered.first_error);
+        module.limit.set(lowered.limit);
+        module
+    }
+
+    pub fn of_code(source: Source, code: Vec<Expr>) -> Self {
+        let top = Rc::new(Scope::of_code(code));
+        Self { source, top, prose: Vec::new(), first_error: Cell::new(None), limit: Cell::new(None), is_outlined: false }
+    }
+
+    fn outlined(source: Source, outline: outline::Outline) -> Self {
+        let top = Rc::new(Scope::outlined(&source, outline.items));
+        Self { top, prose: outline.prose, is_outlined: true, ..Self::of_code(source, Vec::new()) }
+    }
+
+    /// The item's statements. A container's members are in its `scope`, and may be missing here.
+    pub fn code<'a>(&self, item: &'a Item) -> &'a [Expr] {
+        item.code.get_or_init(|| {
+            let closing = match (item.kind, self.source.language) {
+                (ItemKind::Container, Language::Python) => " pass",
+                (ItemKind::Container, _) => "}",
+                _ => "",
+            };
+            let lowered = lower(&self.source, item.own, closing);
+            self.first_error.set(self.first_error.get().into_iter().chain(lowered.first_error).min());
+            self.limit.set(self.limit.get().or(lowered.limit));
+            lowered.body
+        })
+    }
+
+    pub fn header<'a>(&self, item: &'a Item) -> Option<&'a Rc<Class>> {
+        self.code(item).iter().find_map(|expr| if let Kind::Class(class) = &expr.kind { Some(class) } else { None })
+    }
+
+    /// The items of `scope` that may give `name` a value or change it, in order. `*` finds the glob imports.
+    pub fn binders<'a>(&self, scope: &'a Scope, name: &str) -> &'a [usize] {
+        let index = scope.binders.get_or_init(|| {
+            let mut index = FxHashMap::<Box<str>, Vec<usize>>::default();
+            for (position, item) in scope.items.iter().enumerate() {
+                let head = item.name.as_deref().unwrap_or_else(|| self.binding_part(item));
+                let glob = (head.contains("import *") || head.contains("::*") || head.contains(", *}")).then_some("*");
+                for word in head.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)).chain(glob) {
+                    match index.get_mut(word) {
+                        Some(known) if known.last() == Some(&position) => {}
+                        Some(known) => known.push(position),
+                        None => drop(index.insert(word.into(), vec![position])),
+                    }
+                }
+            }
+            index
+        });
+        index.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The part of a statement in which the names that it binds must stand.
+    fn binding_part(&self, item: &Item) -> &str {
+        let text = self.source.slice(item.span);
+        if self.source.language == Language::Rust {
+            return text;
+        }
+        match word_at(text, 0) {
+            "import" | "from" | "if" | "try" | "with" | "for" | "while" | "match" | "class" | "async" | "assert" => text,
+            _ if text.starts_with('@') => text,
+            _ if text.starts_with(['"', '\'']) => "",
+            _ => {
+                let line = text.lines().next().unwrap_or_default();
+                let targets = line.rfind(['=', ';']).unwrap_or(0).max(line.find('(').unwrap_or(line.len()));
+                &line[..targets]
+            }
+        }
+    }
+
+    pub fn is_prose(&self, offset: usize) -> bool {
+        self.prose.get(self.prose.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
+    }
+}
+
+impl Scope {
+    fn outlined(source: &Source, items: Vec<outline::Item>) -> Self {
+        let item = |item: outline::Item| {
+            let is_container = item.kind == ItemKind::Container;
+            Item {
+                kind: item.kind,
+                span: item.span,
+                name: Some(source.slice(item.name)).filter(|name| is_named(&item, source, name)).map(Name::from),
+                own: if is_container { Span::new(item.span.start, item.body) } else { item.span },
+                scope: is_container.then(|| Rc::new(Self::outlined(source, item.children))),
+                code: OnceCell::new(),
+            }
+        };
+        Self { items: items.into_iter().map(item).collect(), binders: OnceCell::new() }
+    }
+
+    pub fn of_code(code: Vec<Expr>) -> Self {
+        let item = |expr: Expr| {
+            let (kind, name, scope) = match &expr.kind {
+                Kind::Function(function) => (ItemKind::Function, Some(function.name.clone()), None),
+                Kind::Class(class) => {
+                    let members = crate::parse::syntax::deeper(|| Self::of_code(class.body.clone()));
+                    (ItemKind::Container, Some(class.name.clone()), Some(Rc::new(members)))
+                }
+                _ => (ItemKind::Statement, None, None),
+            };
+            Item { kind, span: expr.span, name, scope, own: expr.span, code: OnceCell::from(vec![expr]) }
+        };
+        Self { items: code.into_iter().map(item).collect(), binders: OnceCell::new() }
+    }
+
+    /// The index of the item that holds `offset`.
+    pub fn item_at(&self, offset: usize) -> Option<usize> {
+        let index = self.items.partition_point(|item| item.span.end <= offset);
+        self.items.get(index).filter(|item| item.span.start <= offset).map(|_| index)
+    }
+}
+
+/// The outline takes the first word of a `use` for its name, but a `use` binds other words.
+fn is_named(item: &outline::Item, source: &Source, name: &str) -> bool {
+    let before = source.slice(Span::new(item.keyword.min(item.name.start), item.name.start));
+    !name.is_empty() && name != "mut" && !before.contains("use")
+}
+
+fn lower(source: &Source, span: Span, after: &str) -> Lowered {
+    let fragment = Fragment { before: "", code: source.slice(span), after, start: span.start, depth: 0 };
+    if source.language == Language::Python { python::lower(fragment) } else { rust::lower(fragment) }
+}

@@ -1,0 +1,216 @@
+//! The Python front end: statements and definitions.
+
+mod expressions;
+
+use std::rc::Rc;
+
+use tree_sitter::Node;
+
+use super::model::{Arm, Class, Expr, Function, Handler, Import, Kind, Loop, Lowered, Param, Try};
+use super::tree::{Fragment, Reader, assignment, nothing, parts};
+use crate::parse::syntax::Grammar;
+
+pub fn lower(fragment: Fragment<'_>) -> Lowered {
+    fragment.lower(Grammar::Python, |reader, root| Python(reader).all(root))
+}
+
+struct Python<'a>(&'a Reader<'a>);
+
+impl Python<'_> {
+    fn all(&self, node: Node<'_>) -> Vec<Expr> {
+        parts(node).into_iter().map(|part| self.lower(part)).collect()
+    }
+
+    fn optional(&self, node: Node<'_>, field: &str) -> Option<Expr> {
+        node.child_by_field_name(field).map(|child| self.lower(child))
+    }
+
+    fn field(&self, node: Node<'_>, field: &str) -> Expr {
+        self.optional(node, field).unwrap_or_else(|| self.0.at(node, Kind::Other(Vec::new())))
+    }
+
+    fn first(&self, node: Node<'_>) -> Expr {
+        parts(node).first().map_or_else(|| self.0.at(node, Kind::None), |part| self.lower(*part))
+    }
+
+    fn lower(&self, node: Node<'_>) -> Expr {
+        self.0.nested(node, || {
+            let kind = match node.kind() {
+                "expression_statement" | "parenthesized_expression" | "await" | "type" | "decorator" | "case_pattern"
+                | "as_pattern_target" | "if_clause" | "finally_clause"
+                    if parts(node).len() == 1 =>
+                {
+                    return self.first(node);
+                }
+                "else_clause" => return self.field(node, "body"),
+                "block" => Kind::Block(self.all(node)),
+                "decorated_definition" => {
+                    let decorators = parts(node).into_iter().filter(|part| part.kind() == "decorator");
+                    let decorators = decorators.map(|decorator| self.lower(decorator)).collect();
+                    match node.child_by_field_name("definition") {
+                        Some(function) if function.kind() == "function_definition" => {
+                            self.function(function, decorators)
+                        }
+                        _ => self.field(node, "definition").kind,
+                    }
+                }
+                "function_definition" | "lambda" => self.function(node, Vec::new()),
+                "class_definition" => Kind::Class(Rc::new(Class {
+                    name: self.0.field_source(node, "name").into(),
+                    bases: node.child_by_field_name("superclasses").map_or_else(Vec::new, |bases| self.all(bases)),
+                    body: node.child_by_field_name("body").map_or_else(Vec::new, |body| self.all(body)),
+                    is_namespace: false,
+                })),
+                "import_statement" | "import_from_statement" | "future_import_statement" => self.import(node),
+                "global_statement" | "nonlocal_statement" => {
+                    Kind::Global(parts(node).into_iter().map(|name| self.0.source(name).into()).collect())
+                }
+                "return_statement" => Kind::Return(Box::new(self.first(node))),
+                "raise_statement" => Kind::Raise(Box::new(self.0.at(node, Kind::Other(self.all(node))))),
+                "break_statement" => Kind::Break,
+                "continue_statement" => Kind::Continue,
+                "pass_statement" => Kind::Block(Vec::new()),
+                "assert_statement" => {
+                    let message = parts(node).into_iter().skip(1).map(|part| self.lower(part)).collect();
+                    let failure = Kind::Raise(Box::new(self.0.at(node, Kind::Other(message))));
+                    Kind::If(Box::new([self.first(node), nothing(self.0.span(node)), self.0.at(node, failure)]))
+                }
+                "if_statement" => self.conditional(node),
+                "for_statement" | "while_statement" => self.repetition(node),
+                "try_statement" => self.attempt(node),
+                "with_statement" => self.with(node),
+                "match_statement" => self.selection(node),
+                kind => self.expression(node, kind),
+            };
+            self.0.at(node, kind)
+        })
+    }
+
+    fn function(&self, node: Node<'_>, decorators: Vec<Expr>) -> Kind {
+        let name = self.0.field_source(node, "name");
+        let params = node.child_by_field_name("parameters").map_or_else(Vec::new, parts);
+        let param = |param: Node<'_>| Param {
+            pattern: match param.kind() {
+                "default_parameter" | "typed_default_parameter" => self.field(param, "name"),
+                "typed_parameter" => self.first(param),
+                _ => self.lower(param),
+            },
+            annotation: self.optional(param, "type"),
+            default: self.optional(param, "value"),
+        };
+        Kind::Function(Rc::new(Function {
+            name: name.into(),
+            span: self.0.span(node),
+            params: params.into_iter().filter(|param| !param.kind().ends_with("_separator")).map(param).collect(),
+            decorators,
+            returns: self.optional(node, "return_type"),
+            body: self.field(node, "body"),
+            public: !name.starts_with('_') || name.ends_with("__"),
+        }))
+    }
+
+    fn import(&self, node: Node<'_>) -> Kind {
+        let compact = |text: &str| text.replace([' ', '\\', '\n', '\t'], "");
+        let from = node.child_by_field_name("module_name");
+        let mut prefix = from.map_or_else(String::new, |module| compact(self.0.source(module)));
+        if from.is_some() && !prefix.ends_with('.') {
+            prefix.push('.');
+        }
+        let import = |part: Node<'_>| {
+            let name = compact(self.0.source(part.child_by_field_name("name").unwrap_or(part)));
+            let whole = format!("{prefix}{name}");
+            let alias = self.0.field_source(part, "alias");
+            let binds = if alias.is_empty() { name.split('.').next().unwrap_or_default() } else { alias };
+            let path = if alias.is_empty() && from.is_none() { binds } else { &whole };
+            Import { binds: binds.into(), path: path.into(), whole: whole.as_str().into() }
+        };
+        Kind::Import(parts(node).into_iter().filter(|part| Some(*part) != from).map(import).collect())
+    }
+
+    fn conditional(&self, node: Node<'_>) -> Kind {
+        let alternatives: Vec<_> = node.children_by_field_name("alternative", &mut node.walk()).collect();
+        if !self.0.may_chain(alternatives.len()) {
+            return Kind::Other(Vec::new());
+        }
+        let branch = |clause, otherwise| {
+            Kind::If(Box::new([self.field(clause, "condition"), self.field(clause, "consequence"), otherwise]))
+        };
+        let end = self.0.span(node).end;
+        let mut otherwise = nothing((end..end).into());
+        for clause in alternatives.into_iter().rev() {
+            otherwise = match clause.kind() {
+                "elif_clause" => Expr::new(branch(clause, otherwise), (self.0.span(clause).start..end).into()),
+                _ => self.lower(clause),
+            };
+        }
+        branch(node, otherwise)
+    }
+
+    fn repetition(&self, node: Node<'_>) -> Kind {
+        let binding = self.optional(node, "left");
+        let head = self.field(node, if binding.is_some() { "right" } else { "condition" });
+        let repeated = Kind::Loop(Box::new(Loop { binding, head, body: self.field(node, "body"), collects: false }));
+        let Some(otherwise) = self.optional(node, "alternative") else { return repeated };
+        let unbroken = self.0.at(node, Kind::Other(Vec::new()));
+        let afterwards = Kind::If(Box::new([unbroken, otherwise, nothing(self.0.span(node))]));
+        Kind::Block(vec![self.0.at(node, repeated), self.0.at(node, afterwards)])
+    }
+
+    fn attempt(&self, node: Node<'_>) -> Kind {
+        let mut attempt = Try { body: self.field(node, "body"), handlers: Vec::new(), otherwise: None, finally: None };
+        for clause in parts(node) {
+            match (clause.kind(), parts(clause).as_slice()) {
+                ("except_clause", [head @ .., body]) => {
+                    let (catches, alias) = head.first().map(|caught| split_alias(*caught)).unzip();
+                    let alias = alias.flatten().or(clause.child_by_field_name("alias"));
+                    attempt.handlers.push(Handler {
+                        span: self.0.span(clause),
+                        catches: catches.map(|catches| self.lower(catches)),
+                        binding: alias.map(|alias| self.0.source(alias).into()),
+                        body: self.lower(*body),
+                    });
+                }
+                ("else_clause", _) => attempt.otherwise = Some(self.lower(clause)),
+                ("finally_clause", _) => attempt.finally = Some(self.lower(clause)),
+                _ => {}
+            }
+        }
+        Kind::Try(Box::new(attempt))
+    }
+
+    fn with(&self, node: Node<'_>) -> Kind {
+        let items = parts(node).into_iter().filter(|part| part.kind() == "with_clause").flat_map(parts);
+        let entered = items.filter_map(|item| item.child_by_field_name("value")).map(|value| self.lower(value));
+        Kind::Block(entered.chain([self.field(node, "body")]).collect())
+    }
+
+    fn alias(&self, node: Node<'_>) -> Kind {
+        match split_alias(node) {
+            (value, Some(target)) => Kind::Assign(Box::new(assignment(self.lower(target), self.lower(value)))),
+            _ => Kind::Other(self.all(node)),
+        }
+    }
+
+    fn selection(&self, node: Node<'_>) -> Kind {
+        let one_or_list = |nodes: Vec<Node<'_>>, whole: Node<'_>| match nodes.as_slice() {
+            [only] => self.lower(*only),
+            _ => self.0.at(whole, Kind::List(nodes.iter().map(|part| self.lower(*part)).collect())),
+        };
+        let subject = one_or_list(node.children_by_field_name("subject", &mut node.walk()).collect(), node);
+        let arm = |case: Node<'_>| Arm {
+            pattern: one_or_list(parts(case).into_iter().filter(|part| part.kind() == "case_pattern").collect(), case),
+            guard: self.optional(case, "guard"),
+            body: self.field(case, "consequence"),
+        };
+        let cases = node.child_by_field_name("body").map_or_else(Vec::new, parts);
+        Kind::Match(Box::new(subject), cases.into_iter().map(arm).collect())
+    }
+}
+
+/// The two sides of `value as alias`.
+fn split_alias(node: Node<'_>) -> (Node<'_>, Option<Node<'_>>) {
+    match (node.kind(), parts(node).as_slice()) {
+        ("as_pattern", [value, alias]) => (*value, Some(*alias)),
+        _ => (node, None),
+    }
+}
