@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::ops::{ControlFlow, Range};
+use std::path::Path;
 
 use regex::Regex;
 use schemars::JsonSchema;
@@ -112,8 +113,8 @@ enum Matcher {
 type Fault = (Range<usize>, Error);
 
 impl CustomRules {
-    /// `home` is the file that holds the definition, if that is below the root.
-    pub fn add(&mut self, definition: &Definition, home: Option<FileName>) -> Result<(), Fault> {
+    /// `home` is the file that holds the definition, if that is below the root. Its paths are relative to `base`.
+    pub fn add(&mut self, definition: &Definition, home: Option<FileName>, base: &Path) -> Result<(), Fault> {
         let Definition { id, message, call, query, pattern, .. } = definition;
         self.check_id(id.get_ref()).map_err(|error| (id.span(), error))?;
         let grammar = definition.language.map(RuleLanguage::grammar);
@@ -132,8 +133,9 @@ impl CustomRules {
             return Err((id.span(), Error::new("this rule's `message` is empty").help("say what is wrong")));
         }
         let globs = |patterns: &Option<Spanned<Vec<String>>>| {
-            let globs = patterns.as_ref().map(|list| Globs::new(list.get_ref()).map_err(|error| (list.span(), error)));
-            globs.transpose()
+            let Some(list) = patterns else { return Ok(None) };
+            let rebased = list.get_ref().iter().map(|pattern| Globs::rebase(pattern, base));
+            Globs::new(rebased).map(Some).map_err(|error| (list.span(), error))
         };
         let rule = CustomRule {
             id: id.get_ref().clone(),

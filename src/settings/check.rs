@@ -20,19 +20,20 @@ const LARGE_FILE_BYTES: u64 = 5 << 20;
 struct Checker<'a> {
     files: &'a Files,
     path: &'a Path,
+    base: &'a Path,
     document: &'a Document,
 }
 
 pub fn settings(home: Home, files: &Files) -> Result<Settings> {
-    let Home { path, document, keys } = home;
-    let check = Checker { files, path: &path, document: &document };
+    let Home { path, base, document, keys } = home;
+    let check = Checker { files, path: &path, base: &base, document: &document };
 
     let mut custom = CustomRules::default();
     check.add_rules(&keys.rule, &mut custom)?;
     for file in &keys.rule_files {
         let path = check.file(file)?;
         let document = files.read(&path, "rule file")?;
-        Checker { files, path: &path, document: &document }
+        Checker { path: &path, document: &document, ..check }
             .add_rules(&document.parse::<RuleFile>()?.rule, &mut custom)?;
     }
 
@@ -71,7 +72,7 @@ impl Checker<'_> {
     fn add_rules(&self, definitions: &[Definition], custom: &mut CustomRules) -> Result<()> {
         for definition in definitions {
             let home = self.files.root.name_of(self.path).map(FileName::new);
-            custom.add(definition, home).map_err(|(span, error)| self.document.blame(span, error))?;
+            custom.add(definition, home, self.base).map_err(|(span, error)| self.document.blame(span, error))?;
         }
         Ok(())
     }
@@ -89,7 +90,7 @@ impl Checker<'_> {
 
     fn patterns(&self, patterns: &Words) -> Result<Vec<String>> {
         let check = |pattern: &Spanned<String>| match Globs::check(pattern.get_ref()) {
-            Ok(()) => Ok(pattern.get_ref().clone()),
+            Ok(()) => Ok(Globs::rebase(pattern.get_ref(), self.base)),
             Err(error) => Err(self.document.blame(pattern.span(), error)),
         };
         patterns.iter().map(check).collect()

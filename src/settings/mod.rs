@@ -23,7 +23,7 @@ use crate::rules::custom::CustomRules;
 use crate::source::FileName;
 use crate::walk::{self, Globs, Resolved, Root, Tree};
 
-/// The files at the root that may hold settings, and the tables in them. The first that does counts.
+/// The files that may hold settings, and the tables in them. The first that does counts.
 const HOMES: [(&str, &[&str]); 3] = [
     ("gatelint.toml", &[]),
     ("pyproject.toml", &["tool.gatelint"]),
@@ -92,7 +92,7 @@ impl Project {
         let found = match &args.config {
             Some(path) => Some(named_home(&files, path)?),
             None if args.no_config => None,
-            None => first_home(&files, &mut gaps)?,
+            None => first_home(&files, &targets, &mut gaps)?,
         };
         let settings = check::settings(found.unwrap_or_default(), &files)?;
         Ok(Self { files, targets, settings, gaps })
@@ -100,6 +100,19 @@ impl Project {
 
     pub fn root(&self) -> &Root {
         &self.files.root
+    }
+
+    /// Drops the settings' exclude patterns that cover a folder which the user named. Named files stay excluded, since
+    /// pre-commit names every changed file.
+    pub fn admit_named_folders(&mut self) -> Result<()> {
+        let is_below_root = |target: &&PathBuf| !target.as_os_str().is_empty() && self.files.root.is_folder(target);
+        for folder in self.targets.iter().filter(is_below_root) {
+            if Globs::new(&self.settings.exclude)?.covers_folder(folder) {
+                let covers = |pattern: &String| Globs::new([pattern]).is_ok_and(|globs| globs.covers_folder(folder));
+                self.settings.exclude.retain(|pattern| !covers(pattern));
+            }
+        }
+        Ok(())
     }
 
     /// Lists the files below the targets, without those that `exclude` matches.
@@ -121,6 +134,8 @@ impl Project {
 #[derive(Default)]
 struct Home {
     path: PathBuf,
+    /// The folder below the root that its path patterns are relative to.
+    base: PathBuf,
     document: Document,
     keys: Keys,
 }
@@ -130,15 +145,21 @@ fn named_home(files: &Files, path: &Path) -> Result<Home> {
     let tables = HOMES.iter().find(|(name, _)| path.ends_with(name)).map_or(&[][..], |(_, tables)| tables);
     let missing = || Error::new(format!("`{}` has no [{}] table", document.name, tables.join("] or [")));
     let keys = keys_in(&document, tables)?.ok_or_else(missing)?;
-    Ok(Home { path: path.into(), document, keys })
+    Ok(Home { path: path.into(), base: PathBuf::new(), document, keys })
 }
 
-fn first_home(files: &Files, gaps: &mut Vec<Finding>) -> Result<Option<Home>> {
+/// The root's settings; without those, the outermost on the way down to the folder that holds all the targets.
+fn first_home(files: &Files, targets: &[PathBuf], gaps: &mut Vec<Finding>) -> Result<Option<Home>> {
+    let holds_all = |folder: &&Path| targets.iter().all(|target| target.starts_with(folder));
+    let folders: Vec<&Path> = targets.iter().take(1).flat_map(|first| first.ancestors()).filter(holds_all).collect();
+    let mut folders = folders.into_iter().rev().filter(|folder| files.root.is_folder(folder));
+    folders.find_map(|folder| home_in(folder, files, gaps).transpose()).transpose()
+}
+
+fn home_in(folder: &Path, files: &Files, gaps: &mut Vec<Finding>) -> Result<Option<Home>> {
     for (name, tables) in HOMES {
-        if !files.root.holds(Path::new(name)) {
-            break;
-        }
-        if files.resolve(Path::new(name)) == Resolved::Outside {
+        let name = folder.join(name);
+        if files.resolve(&name) == Resolved::Outside {
             gaps.push(walk::escape(&FileName::new(name)));
             continue;
         }
@@ -151,7 +172,7 @@ fn first_home(files: &Files, gaps: &mut Vec<Finding>) -> Result<Option<Home>> {
         if let Some(document) = document
             && let Some(keys) = keys_in(&document, tables)?
         {
-            return Ok(Some(Home { path, document, keys }));
+            return Ok(Some(Home { path, base: folder.into(), document, keys }));
         }
     }
     Ok(None)

@@ -26,24 +26,39 @@ impl Globs {
         add(&mut GitignoreBuilder::new("."), pattern)
     }
 
+    /// A pattern that was written for `folder`, as one for the root.
+    pub fn rebase(pattern: &str, folder: &Path) -> String {
+        if folder.as_os_str().is_empty() {
+            return pattern.into();
+        }
+        let (sign, pattern) = pattern.strip_prefix('!').map_or(("", pattern), |rest| ("!", rest));
+        let pattern = without_dot(pattern);
+        let depth = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
+        format!("{sign}/{}/{depth}{}", globset::escape(&folder.to_string_lossy()), pattern.trim_start_matches('/'))
+    }
+
     /// Whether a pattern matches the file or a folder above it.
     pub fn covers(&self, file: &Path) -> bool {
         self.0.as_ref().is_some_and(|globs| globs.matched_path_or_any_parents(file, false).is_ignore())
     }
 
-    pub(super) fn covers_folder(&self, folder: &Path) -> bool {
+    pub fn covers_folder(&self, folder: &Path) -> bool {
         let is_root = folder.as_os_str().is_empty();
         !is_root && self.0.as_ref().is_some_and(|globs| globs.matched_path_or_any_parents(folder, true).is_ignore())
     }
 }
 
-fn add(builder: &mut GitignoreBuilder, pattern: &str) -> Result<()> {
-    let line = match pattern.strip_prefix('.') {
+/// People write `./src`, which git would never match.
+fn without_dot(pattern: &str) -> &str {
+    match pattern.strip_prefix('.') {
         Some("" | "/") => "*",
         Some(anchored) if anchored.starts_with('/') => anchored,
         _ => pattern,
-    };
-    builder.allow_unclosed_class(false).add_line(None, line).map(drop).map_err(|_| {
+    }
+}
+
+fn add(builder: &mut GitignoreBuilder, pattern: &str) -> Result<()> {
+    builder.allow_unclosed_class(false).add_line(None, without_dot(pattern)).map(drop).map_err(|_| {
         Error::new(format!("`{pattern}` is not a valid path pattern"))
             .help("write it as in .gitignore, such as `vendor/` or `docs/**/*.md`")
     })
@@ -67,6 +82,9 @@ mod tests {
             ("vendor", "vendored/a.py", false),
         ] {
             assert_eq!(Globs::new([pattern]).unwrap().covers(Path::new(path)), covered, "{pattern} {path}");
+            let rebased = Globs::new([Globs::rebase(pattern, Path::new("vendor/[x]"))]).unwrap();
+            assert_eq!(rebased.covers(&Path::new("vendor/[x]").join(path)), covered, "rebased {pattern} {path}");
+            assert!(!rebased.covers(Path::new(path)), "rebased {pattern} {path}");
         }
         assert!(Globs::new(["a["]).is_err());
     }

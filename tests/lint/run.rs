@@ -11,6 +11,7 @@ fn the_exit_code_follows_the_findings_and_not_the_format() {
         assert_eq!((code("bad.py"), code("good.py")), (1, 0), "{format}");
     }
     assert_eq!(project.lint(&["--fail-on", "error"]).code, 0);
+    assert_eq!(project.lint(&["--fail-on", "error", "--fail-on", "warning"]).code, 1);
     assert_eq!(project.lint(&["--exit-zero"]).code, 0);
     assert_eq!(project.lint(&["--exit-zero", "missing"]).code, 2);
 }

@@ -25,6 +25,28 @@ fn each_home_is_read_and_the_first_counts() {
 }
 
 #[test]
+fn without_settings_at_the_root_those_of_the_scanned_folder_count() {
+    let settings = "exclude = ['api', '/vendor']\n[[per-path]]\npaths = ['tools/*.py']\nignore = ['exec']";
+    let project = Project::new(&[("api/gatelint.toml", settings)]);
+    let all = ["api/a.py", "api/tools/a.py", "api/vendor/a.py"];
+    all.iter().for_each(|name| _ = project.write(name, BAD));
+    assert_eq!(project.lint(&["api"]).findings(), bad_in(&["api/a.py"]));
+    assert_eq!(project.lint(&all).findings(), bad_in(&["api/a.py"]));
+    assert_eq!(project.lint(&[]).findings(), bad_in(&all));
+    assert_eq!(project.write("gatelint.toml", "").lint(&["api"]).findings(), bad_in(&all));
+}
+
+#[test]
+fn naming_a_folder_overrides_the_exclude_setting_and_naming_a_file_does_not() {
+    let project = Project::new(&[("gatelint.toml", "exclude = ['/vendor/', '*.gen.py']")]);
+    project.write("vendor/lib/a.py", BAD).write("vendor/lib/b.gen.py", BAD);
+    assert_eq!(project.lint(&["vendor/lib"]).findings(), bad_in(&["vendor/lib/a.py"]));
+    project.lint(&["vendor/lib", "--exclude", "vendor"]).assert_error(&["nothing to scan"]);
+    let run = project.lint(&["vendor/lib/a.py"]);
+    assert!(run.code == 0 && run.stderr.contains("skipped vendor/lib/a.py: an exclude pattern"), "{run:?}");
+}
+
+#[test]
 fn the_closer_selector_wins_and_flags_beat_the_file() {
     let project = Project::new(&[("a.py", BAD), ("b.txt", &github_token(1))]);
     let (code, token) = ("a.py:3 shell-injection", "b.txt:1 secret/github-token");

@@ -99,6 +99,7 @@ impl Args {
     /// The project, with these flags laid over its settings.
     pub fn project(&self) -> Result<Project> {
         let mut project = Project::find(&self.paths_for_root()?, &self.config)?;
+        project.admit_named_folders()?;
         let settings = &mut project.settings;
         let selectors = |names: &[String]| -> Result<Vec<Selector>> {
             names.iter().map(|name| settings.selection.selector(name)).collect()

@@ -1,7 +1,9 @@
 //! Which files `lint` looks at: those on disk, in the index, or on standard input.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::Args;
 use crate::cli::output;
@@ -32,12 +34,26 @@ pub fn tree<'a>(args: &Args, project: &'a Project, exclude: &Globs) -> Result<Tr
         ));
     }
     let mut tree = project.walk(exclude);
+    if !args.verbose {
+        mention_excluded_targets(project, &tree);
+    }
     for path in [&args.output, &args.sarif, &args.write_baseline].into_iter().flatten() {
         if let Some(name) = project.root().name_of(path) {
             tree.leave_out(&FileName::new(name), Skip::Output);
         }
     }
     Ok(tree)
+}
+
+/// What the user named must not look clean without a word.
+fn mention_excluded_targets(project: &Project, tree: &Tree<'_>) {
+    let targets: FxHashSet<&Path> = project.targets.iter().map(PathBuf::as_path).collect();
+    let excluded = tree.skipped.iter().filter(|(name, why)| *why == Skip::Excluded && targets.contains(name.path()));
+    match excluded.collect::<Vec<_>>()[..] {
+        [] => {}
+        [(name, why)] => output::say(&format!("skipped {name}: {why}")),
+        ref many => output::say(&format!("skipped {} named paths: an exclude pattern matches them", many.len())),
+    }
 }
 
 fn standard_input() -> Result<Vec<u8>> {
