@@ -105,6 +105,15 @@ pub fn read(name: &FileName, content: &Content) -> io::Result<Decoded> {
     Ok(Decoded::Whole(Source { name: name.clone(), language: form.language, text: form.text(bytes) }, form))
 }
 
+/// `None` for a binary file.
+pub fn source(name: &FileName, bytes: &[u8]) -> Option<Source> {
+    Form::of(name, bytes).map(|form| Source {
+        name: name.clone(),
+        language: form.language,
+        text: form.text(bytes.into()),
+    })
+}
+
 /// The text of a settings file, a policy or the like.
 pub fn text(bytes: Vec<u8>) -> String {
     let charset = Charset::wide(&bytes[..bytes.len().min(HEAD_BYTES)]).unwrap_or(Charset::Mixed);

@@ -4,7 +4,22 @@
 pub fn printable(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     push_printable(&mut line, text);
-    // A runner obeys a line that starts with `::`, after any white space.
+    without_command(line)
+}
+
+/// Like [`printable`], for a line whose tabs must stay tabs.
+pub fn printable_code(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for part in text.split('\t') {
+        push_printable(&mut line, part);
+        line.push('\t');
+    }
+    line.pop();
+    without_command(line)
+}
+
+/// A runner obeys a line that starts with `::`, after any white space.
+fn without_command(mut line: String) -> String {
     let indent = line.len() - line.trim_start().len();
     if line[indent..].starts_with("::") {
         line.insert(indent, '\\');

@@ -17,6 +17,7 @@ use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
 pub use escape::printable;
+pub use human::colour;
 pub use summary::{closing, statistics};
 
 use crate::catalog::{self, Rule};

@@ -12,6 +12,7 @@ mod root;
 mod snapshot;
 mod write;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -75,8 +76,6 @@ impl Listing {
 /// Where the bytes come from.
 enum Store {
     Disk,
-    /// One file's bytes are given; the others are on disk.
-    Overlay(FileName, Arc<[u8]>),
     Git(Snapshot),
 }
 
@@ -84,6 +83,8 @@ enum Store {
 pub struct Tree<'a> {
     root: &'a Root,
     store: Store,
+    /// Bytes that stand in for the store's: an editor's buffer, or a file with its fixes.
+    given: BTreeMap<FileName, Arc<[u8]>>,
     files: Vec<FileName>,
     sizes: Vec<u64>,
     /// What the listing itself found: `symlink-escape` and `unscanned-file`.
@@ -117,7 +118,9 @@ impl<'a> Tree<'a> {
         } else {
             listing.files.push((name.clone(), bytes.len() as u64));
         }
-        Self::new(root, Store::Overlay(name, bytes.into()), listing)
+        let mut tree = Self::new(root, Store::Disk, listing);
+        tree.replace(&name, bytes.into());
+        tree
     }
 
     fn new(root: &'a Root, store: Store, listing: Listing) -> Self {
@@ -131,7 +134,7 @@ impl<'a> Tree<'a> {
         findings.sort();
         findings.dedup();
         let (files, sizes) = files.into_iter().unzip();
-        Self { root, store, files, sizes, findings, skipped }
+        Self { root, store, given: BTreeMap::new(), files, sizes, findings, skipped }
     }
 
     /// Sorted.
@@ -155,12 +158,16 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// From now on the file reads as `bytes`. Nothing is written.
+    pub fn replace(&mut self, name: &FileName, bytes: Arc<[u8]>) {
+        self.given.insert(name.clone(), bytes);
+    }
+
     /// Whether anything has this name, in the scan or not.
     pub fn exists(&self, name: &FileName) -> bool {
         match &self.store {
             Store::Git(snapshot) => snapshot.has(name.path()),
-            Store::Overlay(given, _) if given == name => true,
-            _ => self.root.kind(name.path()).is_ok(),
+            Store::Disk => self.given.contains_key(name) || self.root.kind(name.path()).is_ok(),
         }
     }
 
@@ -179,10 +186,10 @@ impl<'a> Tree<'a> {
         name: &FileName,
         from_disk: fn(&Root, &std::path::Path) -> io::Result<Content>,
     ) -> io::Result<Content> {
-        match &self.store {
-            Store::Git(snapshot) => snapshot.open(name.path()),
-            Store::Overlay(given, bytes) if given == name => Ok(Content::Memory(bytes.clone())),
-            _ => from_disk(self.root, name.path()),
+        match (self.given.get(name), &self.store) {
+            (Some(bytes), _) => Ok(Content::Memory(bytes.clone())),
+            (None, Store::Git(snapshot)) => snapshot.open(name.path()),
+            (None, Store::Disk) => from_disk(self.root, name.path()),
         }
     }
 

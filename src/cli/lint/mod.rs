@@ -1,6 +1,7 @@
 //! `gatelint lint`.
 
 mod args;
+mod fixing;
 mod input;
 mod known;
 mod progress;
@@ -46,8 +47,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
     lint.explain_settings();
     scan::start_workers(lint.jobs())?;
 
-    let tree = input::tree(args, project, &lint.exclude)?;
+    let mut tree = input::tree(args, project, &lint.exclude)?;
     let mut results = lint.check(&tree, &known)?;
+    if args.fix || args.diff {
+        results = fixing::run(&lint, &mut tree, &known, results)?;
+    }
     if let Some(path) = &args.write_baseline {
         let baseline = Baseline::of(&results.findings);
         output::to_file(project.root(), path, &|out| baseline.write(out))?;
@@ -93,11 +97,15 @@ impl Lint<'_> {
     }
 
     fn check(&self, tree: &Tree<'_>, known: &Known) -> Result<Results> {
-        let mut scanned = self.scan(tree);
+        let scanned = self.scan(tree);
         if self.args.verbose {
             input::explain_skips(tree, &scanned);
         }
         input::require_files(self.args, self.project, tree, &scanned)?;
+        self.judge(tree, scanned, known)
+    }
+
+    fn judge(&self, tree: &Tree<'_>, mut scanned: Scanned, known: &Known) -> Result<Results> {
         let unreported = self.project.gaps.iter().filter(|gap| !tree.findings.contains(gap));
         scanned.findings.extend(unreported.cloned());
         let mut results = self.filter(tree, scanned);
@@ -138,6 +146,9 @@ impl Lint<'_> {
         let (root, format) = (self.project.root(), self.project.settings.format);
         if let Some(path) = &self.args.sarif {
             output::to_file(root, path, &|out| report::write(report, Format::Sarif, Style::Plain, out))?;
+        }
+        if self.args.diff {
+            return Ok(());
         }
         // A format for programs keeps standard output to itself.
         let is_for_people = matches!(format, Format::Human | Format::Concise);

@@ -1,0 +1,59 @@
+//! `--fix` and `--diff`.
+
+use std::io::Write;
+
+use super::{Known, Lint, Results};
+use crate::cli::output;
+use crate::error::Result;
+use crate::fix::Fixes;
+use crate::locate::Located;
+use crate::report::Style;
+use crate::report::summary::counted;
+use crate::walk::Tree;
+
+/// Each round takes at least one fix in every file, so only a heap of overlapping fixes comes near this.
+const MAX_ROUNDS: usize = 50;
+
+/// Gives the results to report: what remains after `--fix`, and with `--diff` those that it was given.
+pub fn run(lint: &Lint<'_>, tree: &mut Tree<'_>, known: &Known, first: Results) -> Result<Results> {
+    let mut fixes = Fixes::default();
+    let mut latest: Option<Results> = None;
+    for _ in 0..MAX_ROUNDS {
+        let is_wanted = |located: &&Located| lint.args.unsafe_fixes || !is_unsafe(located);
+        let wanted: Vec<&Located> = fixable(lint, latest.as_ref().unwrap_or(&first)).filter(is_wanted).collect();
+        if !fixes.round(&wanted, tree) {
+            break;
+        }
+        latest = Some(lint.judge(tree, lint.scan(tree), known)?);
+    }
+    if lint.args.fix {
+        fixes.write(lint.project.root())?;
+    } else {
+        let write = |style, out: &mut dyn Write| fixes.write_diff(&lint.project.settings.custom, style, out);
+        match &lint.args.output {
+            Some(path) => output::to_file(lint.project.root(), path, &|out| write(Style::Plain, out))?,
+            None => output::to_stdout(&|out| write(output::stdout_style(), out))?,
+        }
+    }
+
+    let mut lines = fixes.account(if lint.args.fix { "Fixed" } else { "Would fix" });
+    let held_back = fixable(lint, latest.as_ref().unwrap_or(&first)).filter(|located| is_unsafe(located)).count();
+    if held_back > 0 && !lint.args.unsafe_fixes {
+        let findings = counted(held_back, "finding");
+        lines.push(format!(
+            "Not fixed, since that may change behaviour: {findings}. Add --unsafe-fixes to include them."
+        ));
+    } else if lines.is_empty() {
+        lines.push("No finding has a fix.".into());
+    }
+    lines.iter().for_each(|line| output::say(line));
+    Ok(latest.filter(|_| lint.args.fix).unwrap_or(first))
+}
+
+fn fixable<'a>(lint: &'a Lint<'_>, results: &'a Results) -> impl Iterator<Item = &'a Located> {
+    results.findings.iter().filter(|located| lint.shows(located) && located.fix_to_apply().is_some())
+}
+
+fn is_unsafe(located: &Located) -> bool {
+    located.fix_to_apply().is_some_and(|fix| fix.risk.is_some())
+}
