@@ -35,7 +35,7 @@ impl Document {
     }
 
     fn explain(&self, error: &toml::de::Error) -> Error {
-        let message = error.message().trim();
+        let (message, span) = (error.message().trim(), error.span().unwrap_or_default());
         let (found, expected) = message.rsplit_once(", expected ").unwrap_or((message, ""));
         let word = found.split('`').nth(1).unwrap_or_default();
         let choices = || expected.split('`').skip(1).step_by(2);
@@ -54,8 +54,22 @@ impl Document {
             };
             Error::new("this value has the wrong type").help(format!("write {expected}"))
         } else {
-            Error::new(message.replace("missing field", "missing key").replace('\n', ", "))
+            let plain = Error::new(message.replace("missing field", "missing key").replace('\n', ", "));
+            self.pasting_accident(span.start).into_iter().fold(plain, Error::help)
         };
-        self.blame(error.span().unwrap_or_default(), explained)
+        self.blame(span, explained)
+    }
+
+    /// The cure for what came along from a web page or a chat, if the line at `offset` has any.
+    fn pasting_accident(&self, offset: usize) -> Option<&'static str> {
+        let line_start = self.text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+        let line = self.text[line_start..].lines().next()?;
+        if line.starts_with("```") {
+            Some("remove the Markdown code fence")
+        } else if line.contains(['\u{A0}', '\u{202F}', '\u{3000}']) {
+            Some("this line has a no-break or wide space: type a plain one")
+        } else {
+            line.contains(['“', '”', '‘', '’']).then_some("this line has curly quotes: type straight ones")
+        }
     }
 }
