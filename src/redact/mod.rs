@@ -1,27 +1,57 @@
 //! Keeps secrets out of every output.
 
-use crate::source::Source;
+mod echoes;
+
+use crate::rules::secrets::{hidden_in_file, hidden_in_text};
+use crate::source::{Source, Span};
+use echoes::Echoes;
 
 /// The secrets of one file.
-pub struct Redactor {}
+pub struct Redactor {
+    text: String,
+    echoes: Echoes,
+}
 
 impl Redactor {
     pub fn new(source: &Source) -> Self {
-        Self {}
+        let hidden = hidden_in_file(source);
+        let echoes = Echoes::new(hidden.iter().filter(|one| one.everywhere).map(|one| source.slice(one.span)));
+        let spans = hidden.iter().map(|one| one.span).chain(echoes.find(&source.text));
+        Self { text: masked(&source.text, spans.collect()), echoes }
     }
 
     /// The file's text with each byte of a secret replaced by `*`, so that every span and line number still fits.
     pub fn text(&self) -> &str {
-        ""
+        &self.text
     }
 
     /// Other text, such as a message that quotes the file, without the file's secrets or any of its own.
     pub fn scrub(&self, text: &str) -> String {
-        scrub(text)
+        masked(text, hidden_in_text(text).iter().map(|one| one.span).chain(self.echoes.find(text)).collect())
     }
 }
 
 /// Text that belongs to no file, such as an error, a file name or a command's output, without its secrets.
 pub fn scrub(text: &str) -> String {
-    text.to_owned()
+    let spans: Vec<Span> = hidden_in_text(text).iter().map(|one| one.span).collect();
+    let echoes = Echoes::new(spans.iter().map(|span| &text[span.range()]));
+    masked(text, [echoes.find(text), spans].concat())
+}
+
+/// Line ends and indentation stay.
+fn masked(text: &str, mut spans: Vec<Span>) -> String {
+    spans.sort_unstable();
+    let mut shown = String::with_capacity(text.len());
+    for span in spans {
+        let start = text.floor_char_boundary(span.start).max(shown.len());
+        let end = text.ceil_char_boundary(span.end).max(start);
+        shown.push_str(&text[shown.len()..start]);
+        let mut is_indent = false;
+        shown.extend(text[start..end].bytes().map(|byte| {
+            is_indent = byte == b'\n' || (is_indent && matches!(byte, b' ' | b'\t'));
+            if is_indent { char::from(byte) } else { '*' }
+        }));
+    }
+    let rest = &text[shown.len()..];
+    shown + rest
 }

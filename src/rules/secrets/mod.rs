@@ -1,24 +1,67 @@
 //! `secret/<kind>` and `sensitive-file`.
 
+mod anchors;
+mod binding;
+mod checks;
+mod commands;
+mod encoded;
+mod hide;
+mod kinds;
+mod literal;
+mod look;
+mod named;
+mod names;
+mod private_key;
+mod randomness;
+mod search;
+mod sensitive;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod urls;
+
+use serde::de::DeserializeOwned;
+
+pub use hide::{Hidden, hidden_in_file, hidden_in_text};
+pub use sensitive::check_sensitive;
+
 use crate::finding::Finding;
-use crate::source::{Source, Span};
+use crate::source::{Language, Source};
+use search::{Secret, Verdict};
+use syntax::Dialect;
 
 /// The `secret/<kind>` findings of any text. A file too large to hold is checked in overlapping pieces.
 pub fn check(source: &Source) -> Vec<Finding> {
-    Vec::new()
-}
-
-/// `sensitive-file`, given the findings of [`check`]. A binary file has empty text; `size` is its size in bytes.
-pub fn check_sensitive(source: &Source, size: u64, secrets: &[Finding]) -> Option<Finding> {
-    None
-}
-
-/// Every span of `source` that must not be printed, sorted: reported or not, suppressed or not.
-pub fn spans_to_hide(source: &Source) -> Vec<Span> {
-    Vec::new()
+    let secrets = search::distinct(search::search(&source.text, Dialect::of(source)));
+    secrets.iter().filter_map(|secret| finding(source, secret)).collect()
 }
 
 /// The id (without `secret/`) and title of each kind.
 pub fn kinds() -> Vec<(&'static str, &'static str)> {
-    Vec::new()
+    kinds::all().map(|kind| (kind.id.as_str(), kind.title.as_str())).collect()
+}
+
+fn finding(source: &Source, secret: &Secret) -> Option<Finding> {
+    let Verdict::Report(level) = secret.verdict else { return None };
+    let title = &secret.kind.title;
+    let message = match secret.name {
+        Some(name) => format!("`{}` is given a literal {title}.", source.slice(name)),
+        None => format!("This {title} is written in the file."),
+    };
+    let instead = match source.language {
+        _ if secret.kind.id == kinds::PRIVATE_KEY => "load the new key from a file or a secret store outside the project",
+        Language::Python => "read the new value from `os.environ` or a secret store",
+        Language::Rust => "read the new value with `std::env::var` or from a secret store",
+        Language::Workflow => "keep the new value in the repository's secrets",
+        Language::Dockerfile => "pass the new value with `RUN --mount=type=secret`, or when the container starts",
+        Language::Env => "keep this file out of git, and commit a sample without values",
+        _ => "take the new value from the environment or a secret store",
+    };
+    let finding = Finding::new(format!("secret/{}", secret.kind.id), level, source.place(secret.span), message);
+    Some(finding.label(secret.remark).help(format!("Rotate it first, since the history keeps it. Then {instead}.")))
+}
+
+fn embedded<T: DeserializeOwned>(table: &str) -> T {
+    toml::from_str(table).unwrap_or_else(|error| panic!("a table in rules/secrets is malformed: {error}"))
 }

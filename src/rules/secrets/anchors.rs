@@ -1,0 +1,87 @@
+//! The one pass over every byte, which finds the literals that a secret starts from.
+//!
+//! With some 200 short literals Aho-Corasick has no vector path, and its automaton takes longer to build than a small
+//! file takes to check. A table of three-byte hashes is built in microseconds, and its look-ups do not wait on each other.
+
+const SLOT_BITS: u32 = 15;
+/// Bytes from the most to the least common in source code.
+const COMMON: &[u8] = b" etsraniol_cdpmuf.h/g-=by:vxwk";
+
+pub struct Anchor<T> {
+    /// At least three bytes.
+    pub text: &'static str,
+    pub ignores_case: bool,
+    pub meaning: T,
+}
+
+pub struct Anchors<T> {
+    /// For each hash, its place in `groups`. The first group is empty.
+    slots: Box<[u8; 1 << SLOT_BITS]>,
+    /// Each anchor with the offset of the three bytes by which it is filed.
+    groups: Vec<Vec<(usize, Anchor<T>)>>,
+}
+
+/// Ignores case, and the fourth byte.
+#[inline(always)]
+fn slot(word: u32) -> usize {
+    ((word | 0x0020_2020).wrapping_mul(0x9E37_7900) >> (32 - SLOT_BITS)) as usize
+}
+
+fn slot_of(three: &[u8]) -> usize {
+    slot(u32::from_le_bytes([three[0], three[1], three[2], 0]))
+}
+
+impl<T> Anchors<T> {
+    pub fn new(anchors: impl Iterator<Item = Anchor<T>>) -> Self {
+        let mut table = Self { slots: Box::new([0; 1 << SLOT_BITS]), groups: vec![Vec::new()] };
+        let rarity = |byte: &u8| COMMON.iter().take_while(|common| **common != byte.to_ascii_lowercase()).count();
+        for anchor in anchors {
+            let windows = anchor.text.as_bytes().windows(3).enumerate();
+            let rarest = windows.max_by_key(|(_, three)| three.iter().map(rarity).sum::<usize>());
+            let (offset, three) = rarest.expect("an anchor has at least three bytes");
+            let group = &mut table.slots[slot_of(three)];
+            if *group == 0 {
+                // Once the numbers run out, the last group takes the rest.
+                if table.groups.len() <= usize::from(u8::MAX) {
+                    table.groups.push(Vec::new());
+                }
+                *group = (table.groups.len() - 1) as u8;
+            }
+            table.groups[usize::from(*group)].push((offset, anchor));
+        }
+        table
+    }
+
+    /// Visits each occurrence with its start. Only anchors that overlap may come out of order.
+    pub fn find(&self, text: &[u8], visit: &mut dyn FnMut(usize, &Anchor<T>)) {
+        let mut at = 0;
+        while let Some(block) = text[at..].first_chunk::<11>() {
+            let group = |at: usize| {
+                self.slots[slot(u32::from_le_bytes([block[at], block[at + 1], block[at + 2], block[at + 3]]))]
+            };
+            if group(0) | group(1) | group(2) | group(3) | group(4) | group(5) | group(6) | group(7) != 0 {
+                self.confirm(text, at..at + 8, visit);
+            }
+            at += 8;
+        }
+        self.confirm(text, at..text.len().saturating_sub(2), visit);
+    }
+
+    #[inline(never)]
+    fn confirm(&self, text: &[u8], places: std::ops::Range<usize>, visit: &mut dyn FnMut(usize, &Anchor<T>)) {
+        for at in places {
+            let group = self.slots[slot_of(&text[at..at + 3])];
+            if group == 0 {
+                continue;
+            }
+            for (offset, anchor) in &self.groups[usize::from(group)] {
+                let wanted = anchor.text.as_bytes();
+                let Some(start) = at.checked_sub(*offset) else { continue };
+                let Some(found) = text.get(start..start + wanted.len()) else { continue };
+                if if anchor.ignores_case { found.eq_ignore_ascii_case(wanted) } else { found == wanted } {
+                    visit(start, anchor);
+                }
+            }
+        }
+    }
+}

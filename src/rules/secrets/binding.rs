@@ -1,0 +1,172 @@
+//! The ways in which languages bind a value to a name.
+
+use super::literal::{Cursor, Literal, run_before};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `name=value`, with no space.
+    Tight,
+    /// `name = value`, `name: value`, or a comparison.
+    Spaced,
+    /// `--name value`, `ENV name value`, `Bearer value`.
+    Words,
+    /// `${name:-value}`, `<name>value</name>`, or a `value` field beside the name: the value is surely text.
+    Enclosed,
+    /// `name("value")`, `get("name", "value")`.
+    Argument,
+    /// `name("user", "value")`, `name = ("user", "value")`.
+    Login,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub form: Form,
+    pub value: Literal,
+    /// The name is all of a string, as a key of a map is.
+    pub is_key: bool,
+}
+
+/// Calls that give their argument another type, or pass it on.
+const WRAPPERS: [&str; 16] = [
+    "from", "new", "Some", "str", "bytes", "String", "SecretStr", "SecretBytes", "Secret", "byte", "fromhex", "b64decode",
+    "from_static", "Borrowed", "from_str", "Ok",
+];
+/// Calls whose second argument is the value of a setting that is missing.
+const LOOK_UPS: [&str; 7] = ["get", "getenv", "env", "config", "setdefault", "fetch", "getProperty"];
+
+/// What is bound to the name at `name`, if it has the shape of a literal.
+pub fn binding(text: &str, name: Span) -> Option<Binding> {
+    let before = &text.as_bytes()[..name.start];
+    let mut cursor = Cursor::new(text, name.end);
+    let is_key = matches!(before.last(), Some(b'"' | b'\'')) && cursor.eat_any(&["\"", "'", "\\\""]);
+    let (form, value) = match cursor.peek()? {
+        b':' | b'-' | b'=' if before.ends_with(b"${") => (Form::Enclosed, shell_default(cursor)?),
+        b'>' if before.ends_with(b"<") => (Form::Enclosed, Cursor::new(text, cursor.at + 1).bare(b"<")?),
+        b'(' if !is_key => arguments(cursor)?,
+        _ if let Some(value) = value_field(text, name, cursor) => (Form::Enclosed, value),
+        b',' | b')' if is_key => (Form::Argument, after_look_up_key(before, cursor)?),
+        _ => assignment(cursor, is_key)?,
+    };
+    Some(Binding { form, value, is_key })
+}
+
+fn shell_default(mut cursor: Cursor<'_>) -> Option<Literal> {
+    cursor.eat_any(&[":-", ":=", "-", "=", ":"]).then_some(())?;
+    cursor.quoted().or_else(|| cursor.bare(b"}?"))
+}
+
+fn arguments(mut cursor: Cursor<'_>) -> Option<(Form, Literal)> {
+    cursor.eat("(");
+    cursor.skip_blanks();
+    let first = expression(&mut cursor)?;
+    if !cursor.eat(",") {
+        return Some((Form::Argument, first));
+    }
+    cursor.skip_blanks();
+    Some(expression(&mut cursor).map_or((Form::Argument, first), |second| (Form::Login, second)))
+}
+
+/// `name: NAME` and then `value: …`, as in Kubernetes; or `key="NAME" value="…"`, as in XML.
+fn value_field(text: &str, name: Span, mut cursor: Cursor<'_>) -> Option<Literal> {
+    cursor.eat(",");
+    cursor.skip_blanks();
+    cursor.eat_any(&["value:", "value=", "value =", "\"value\":"]).then_some(())?;
+    let bytes = text.as_bytes();
+    let field_end = name.start - run_before(bytes, name.start, 6, |byte| b"\"' :=".contains(&byte));
+    (bytes[..field_end].ends_with(b"name") || bytes[..field_end].ends_with(b"key")).then_some(())?;
+    cursor.skip_spaces();
+    cursor.quoted().or_else(|| cursor.bare(b",}"))
+}
+
+/// The second of exactly two in brackets, or what stands in for a look-up that fails.
+fn after_look_up_key(before: &[u8], cursor: Cursor<'_>) -> Option<Literal> {
+    let opener = run_before(before, before.len(), 80, |byte| byte.is_ascii_whitespace() || b"\"'\\".contains(&byte));
+    before[..before.len() - opener].ends_with(b"(").then(|| fallback(cursor))?
+}
+
+/// `cursor` is just after the first argument of a look-up.
+fn fallback(mut cursor: Cursor<'_>) -> Option<Literal> {
+    if cursor.eat(",") {
+        cursor.skip_blanks();
+        cursor.eat_any(&["default=", "default = "]);
+        let value = expression(&mut cursor)?;
+        cursor.eat(",");
+        cursor.skip_blanks();
+        return (!matches!(cursor.peek(), Some(b'"' | b'\''))).then_some(value);
+    }
+    cursor.eat(")").then_some(())?;
+    cursor.skip_blanks();
+    cursor.eat_any(&["or ", "||", "??", "==", "!=", ".unwrap_or(", ".unwrap_or_else(|_|"]).then_some(())?;
+    cursor.skip_blanks();
+    expression(&mut cursor)
+}
+
+fn assignment(mut cursor: Cursor<'_>, is_key: bool) -> Option<(Form, Literal)> {
+    cursor.eat_any(&["]", "[]"]);
+    let name_end = cursor.at;
+    let has_space = cursor.skip_spaces();
+    skip_type(&mut cursor);
+    let starts_with_equals = cursor.peek() == Some(b'=');
+    if !cursor.eat_any(&["===", "!==", "==", "!=", ":=", "?=", "=>", "||=", "||", "??", "<-", "=", ":"]) {
+        // SQL's `IDENTIFIED BY`.
+        cursor.eat_any(&["BY ", "by "]);
+        let value = (has_space && !is_key).then(|| cursor.quoted().or_else(|| cursor.bare(b";")))??;
+        return Some((Form::Words, value));
+    }
+    let is_equals = cursor.at == name_end + 1 && starts_with_equals;
+    let is_tight = !cursor.skip_spaces() && is_equals;
+    let form = if is_tight { Form::Tight } else { Form::Spaced };
+    let mut ahead = cursor;
+    if ahead.eat_any(&["|-\n", ">-\n", "|\n", ">\n"]) {
+        ahead.skip_spaces();
+        return ahead.bare(b"").filter(|_| ahead.is_at_line_end()).map(|value| (Form::Enclosed, value));
+    }
+    if !is_tight && ahead.eat_any(&["\n", "\\\n"]) {
+        // An empty value never takes the next line, unless that holds a string and nothing else.
+        ahead.skip_spaces();
+        let value = ahead.quoted()?;
+        ahead.eat_any(&[";", ","]);
+        return ahead.is_at_line_end().then_some((form, value));
+    }
+    if ahead.peek() == Some(b'(')
+        && let Some(login @ (Form::Login, _)) = arguments(ahead)
+    {
+        return Some(login);
+    }
+    // A bare word ends by the rules of its surroundings, which the caller knows.
+    expression(&mut ahead).or_else(|| cursor.bare(b"")).map(|value| (form, value))
+}
+
+/// Passes `: Type` or Go's ` string`, if an `=` follows.
+fn skip_type(cursor: &mut Cursor<'_>) {
+    let mut ahead = *cursor;
+    if ahead.eat(":") || ahead.rest().starts_with(b"string") {
+        let written = ahead.take(48, |byte| byte.is_ascii_alphanumeric() || b" _&'[]<>|.;?".contains(&byte));
+        let is_type = written.ends_with(b" ") && written.len() > 2 && !written.starts_with(b" '");
+        if is_type && ahead.rest().starts_with(b"=") && !ahead.rest().starts_with(b"==") {
+            *cursor = ahead;
+        }
+    }
+}
+
+/// A string, perhaps in brackets or conversions, or as the default of a look-up.
+fn expression(cursor: &mut Cursor<'_>) -> Option<Literal> {
+    for _ in 0..4 {
+        cursor.eat_any(&["&", "*", "[]"]);
+        if let Some(value) = cursor.quoted() {
+            return Some(value);
+        }
+        let path = cursor.take(48, |byte| byte.is_ascii_alphanumeric() || b"_:.".contains(&byte));
+        let callee = path.rsplit(|byte| b":.".contains(byte)).next()?;
+        let is_in = |list: &[&str]| list.iter().any(|listed| listed.as_bytes() == callee);
+        cursor.eat("(").then_some(())?;
+        cursor.skip_blanks();
+        if is_in(&LOOK_UPS) {
+            cursor.quoted()?;
+            return fallback(*cursor);
+        }
+        (path.is_empty() || is_in(&WRAPPERS)).then_some(())?;
+    }
+    None
+}

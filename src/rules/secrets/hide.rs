@@ -1,0 +1,91 @@
+//! What must not be printed, which is much more than what is reported.
+
+use super::literal::run_after;
+use super::look::{Look, look};
+use super::randomness::is_random;
+use super::search::{Secret, Verdict, search};
+use super::sensitive;
+use super::syntax::Dialect;
+use super::tokens::is_blob_byte;
+use crate::source::{Language, Source, Span};
+
+pub struct Hidden {
+    pub span: Span,
+    /// The same text must not be printed elsewhere either. That would garble too much for a common word.
+    pub everywhere: bool,
+}
+
+/// Reported or not, suppressed or not. The spans are in no order, and may overlap.
+pub fn hidden_in_file(source: &Source) -> Vec<Hidden> {
+    let mut hidden = candidates(&source.text, Dialect::of(source));
+    let mut here = |span| hidden.push(Hidden { span, everywhere: false });
+    if sensitive::is_all_secret(&source.name) {
+        here(Span::new(0, source.text.len()));
+    } else if source.language == Language::Env {
+        settings_values(&source.text).for_each(&mut here);
+    }
+    random_runs(&source.text).for_each(here);
+    hidden
+}
+
+/// For a message or a file's name. A random run in those is most often a digest that the reader needs.
+pub fn hidden_in_text(text: &str) -> Vec<Hidden> {
+    let mut hidden = candidates(text, Dialect::Prose);
+    // `token: missing` and `password = None` are what messages say.
+    hidden.retain(|hidden| hidden.everywhere);
+    hidden
+}
+
+fn candidates(text: &str, dialect: Dialect) -> Vec<Hidden> {
+    let hide = |secret: Secret| {
+        let value = &text[secret.value.range()];
+        let is_telling = || match look(value) {
+            Look::Reference | Look::Placeholder => false,
+            Look::Name => value.len() >= 8 && secret.name.is_none_or(|name| is_quoted(text, secret.value, name)),
+            Look::Word | Look::Chosen | Look::Random => true,
+        };
+        let everywhere = matches!(secret.verdict, Verdict::Report(_)) || is_telling();
+        Hidden { span: secret.value, everywhere }
+    };
+    search(text, dialect).into_iter().map(hide).collect()
+}
+
+fn is_quoted(text: &str, value: Span, name: Span) -> bool {
+    text.get(name.end..value.start).is_some_and(|between| between.ends_with(['"', '\'']))
+}
+
+fn settings_values(text: &str) -> impl Iterator<Item = Span> {
+    let mut end = 0;
+    text.split_inclusive('\n').filter_map(move |line| {
+        end += line.len();
+        line.split_once('=').map(|(_, value)| Span::new(end - value.len(), end))
+    })
+}
+
+/// Keys with no name and no known shape. A commit that pins a dependency is left for the reader.
+fn random_runs(text: &str) -> impl Iterator<Item = Span> {
+    const MIN_RUN: usize = 16;
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < bytes.len() {
+            let start = at;
+            let end = start + run_after(bytes, start, usize::MAX, is_blob_byte);
+            at = end + 1;
+            if end - start >= MIN_RUN && is_key_like(&text[start..end]) && !is_pin(&bytes[..start]) {
+                return Some(Span::new(start, end));
+            }
+        }
+        None
+    })
+}
+
+fn is_key_like(run: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| run.as_bytes().iter().any(class);
+    let is_varied = has(u8::is_ascii_digit) || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase));
+    is_varied && is_random(run)
+}
+
+fn is_pin(before: &[u8]) -> bool {
+    before.ends_with(b"@") || before.ends_with(b"sha256:")
+}

@@ -1,0 +1,189 @@
+//! What a value looks like, whatever its name.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::literal::run_after;
+use super::names::{WordSet, words};
+use super::randomness::{is_patterned, is_random, is_words, unpredictable};
+
+/// From the least to the most like a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    /// Nothing, or a slot that is filled elsewhere.
+    Reference,
+    /// It tells the reader to put something else there.
+    Placeholder,
+    /// An identifier, a path, a number, a sentence, a public half, a digest or ciphertext.
+    Name,
+    Word,
+    /// What people choose as a password: letters with digits or signs.
+    Chosen,
+    Random,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Values {
+    placeholder_words: WordSet,
+    filler_words: WordSet,
+    placeholder_marks: String,
+    harmless_prefixes: String,
+    documented: Vec<String>,
+    pub letter_pairs: [String; 26],
+}
+
+pub static VALUES: LazyLock<Values> =
+    LazyLock::new(|| super::embedded(include_str!("../../../rules/secrets/values.toml")));
+
+pub fn look(value: &str) -> Look {
+    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+    if value.trim().is_empty() || is_template(value) {
+        return Look::Reference;
+    }
+    if !value.chars().any(char::is_alphanumeric) || is_masked(value) || has_placeholder_mark(value) {
+        return Look::Placeholder;
+    }
+    let is_plain = !has(u8::is_ascii_whitespace) && has(u8::is_ascii_alphabetic) && !is_notation(value);
+    if is_plain && value.len() >= 8 && value.is_ascii() && is_random(value) && !is_identifier(value) {
+        return if is_patterned(value) || is_documented(value) { Look::Placeholder } else { Look::Random };
+    }
+    if is_placeholder(value) || is_patterned(value) {
+        return Look::Placeholder;
+    }
+    if !is_plain || value.len() < 6 {
+        return Look::Name;
+    }
+    if value.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return if words(value).count() == 1 { Look::Word } else { Look::Name };
+    }
+    let has_signs = value.trim_end_matches(['?', ':']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~']);
+    let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
+    let is_divided = value.contains(['.', '/', ':', '=', '(', '[', ',', '\\']) || (value.contains(['_', '-']) && !is_mixed);
+    if (has_signs && value.is_ascii()) || (has(u8::is_ascii_digit) && !is_divided) { Look::Chosen } else { Look::Name }
+}
+
+/// Whether the body of a provider's token is a stand-in. A short word inside random text excuses nothing.
+pub fn is_made_up(body: &str) -> bool {
+    let is_masked = body.bytes().filter(|byte| matches!(byte, b'x' | b'X')).count() * 2 > body.len();
+    is_masked || has_placeholder_mark(body) || is_patterned(body) || is_words(&unpredictable(body))
+}
+
+pub fn has_placeholder_mark(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    VALUES.placeholder_marks.split_whitespace().any(|mark| lower.contains(mark))
+}
+
+pub fn is_documented(value: &str) -> bool {
+    let digest = Sha256::digest(value);
+    let start = digest.iter().take(8).fold(0u64, |number, byte| number << 8 | u64::from(*byte));
+    VALUES.documented.contains(&format!("{start:016x}"))
+}
+
+fn is_masked(value: &str) -> bool {
+    let is_bracketed = value.starts_with(['<', '[']) && value.ends_with(['>', ']']);
+    is_bracketed || ["...", "…", "***"].iter().any(|mask| value.contains(mask))
+}
+
+/// An address, a path, a pattern, or something that starts like a digest, a public key or ciphertext.
+fn is_notation(value: &str) -> bool {
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_random(value);
+    let is_sealed = value.starts_with("Ag") && value.len() > 300;
+    let is_mail = value.split_once('@').and_then(|(_, host)| host.rsplit_once('.')).is_some_and(|(host, top)| {
+        (2..=4).contains(&top.len()) && top.bytes().all(|byte| byte.is_ascii_lowercase()) && !is_random(host)
+    });
+    is_path
+        || is_sealed
+        || is_mail
+        || ["://", "\\d", "\\w", "\\s", "\\S", "(?", "a-z", "A-Z", "[0-9", "[^", ".*)", ".+)"].iter().any(|part| {
+            value.contains(part) && (!part.contains('-') || value.contains('['))
+        })
+        || VALUES.harmless_prefixes.split_whitespace().any(|prefix| value.starts_with(prefix))
+}
+
+/// Short parts between separators, each letters or a number or both in turn: abbreviations, however odd they read.
+fn is_identifier(value: &str) -> bool {
+    let is_part = |part: &str| {
+        let letters = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_word = |word: &str| word.len() > 1 || word.len() == letters.len();
+        letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && words(letters).all(is_word)
+            && (letters.len() <= 5 || !is_random(letters))
+    };
+    let separators = ['_', '-', '.', '/', ':'];
+    value.contains(separators) && value.len() < 32 && value.split(separators).all(is_part)
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let mut is_all_filler = !value.contains(['!', '@', '#', '$', '%', '&']);
+    for word in words(value).map(str::to_ascii_lowercase) {
+        match listed_parts(&word) {
+            Some(true) => return true,
+            Some(false) => {}
+            None => is_all_filler &= word.parse::<u32>().is_ok_and(|_| word.len() < 4 || is_patterned(&word)),
+        }
+    }
+    is_all_filler
+}
+
+/// If listed words make up `word`, as in `mytestpass`: whether one of them marks a placeholder.
+fn listed_parts(word: &str) -> Option<bool> {
+    const LONGEST: usize = 32;
+    if word.len() > LONGEST {
+        return None;
+    }
+    // What is known of the first `n` letters.
+    let mut known = [None; LONGEST + 1];
+    known[0] = Some(false);
+    for end in 1..=word.len() {
+        let ending_here = |start: usize| {
+            let (earlier, part) = (known[start]?, word.get(start..end)?);
+            let marks = VALUES.placeholder_words.contains(part);
+            (marks || VALUES.filler_words.contains(part)).then_some(earlier || marks)
+        };
+        known[end] = (0..end).filter_map(ending_here).max();
+    }
+    known[word.len()]
+}
+
+/// It has a slot, and what stands around the slots is not a random key that holds such signs by chance.
+fn is_template(value: &str) -> bool {
+    let (mut rest, mut at) = (String::new(), 0);
+    while let Some(c) = value[at..].chars().next() {
+        let slot = slot_length(&value[at..], at == 0);
+        rest.extend(slot.is_none().then_some(c));
+        at += slot.unwrap_or(c.len_utf8());
+    }
+    rest.len() < value.len() && (rest.len() < 16 || rest.contains(' ') || !is_random(&rest))
+}
+
+fn slot_length(text: &str, is_first: bool) -> Option<usize> {
+    const BRACKETS: [(&str, &str); 10] = [
+        ("${{", "}}"), ("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("$(", ")"), ("#{", "}"), ("%{", "}"),
+        ("%(", ")s"), ("((", "))"),
+    ];
+    let bytes = text.as_bytes();
+    if !b"${<#%(@`_".contains(&bytes[0]) {
+        return None;
+    }
+    let reach = &text[..text.floor_char_boundary(200)];
+    if let Some((open, close)) = BRACKETS.iter().find(|(open, _)| text.starts_with(open)) {
+        // A value may have been cut at a space or a quote inside its slot.
+        let closed = reach[open.len()..].find(close).map(|inner| open.len() + inner + close.len());
+        return closed.or(is_first.then_some(text.len()));
+    }
+    let name = run_after(bytes, 1, 200, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_name = name > 0 && !is_random(&text[1..=name]);
+    let ends_with = |close: u8| bytes.get(name + 1) == Some(&close);
+    match bytes[0] {
+        b'{' if name == 0 || is_name => reach.find('}').map(|end| end + 1).or(is_first.then_some(text.len())),
+        b'<' | b'%' | b'@' if is_name && ends_with(if bytes[0] == b'<' { b'>' } else { bytes[0] }) => Some(name + 2),
+        b'%' if name == 1 && b"sdrvq".contains(&bytes[1]) => Some(2),
+        b'$' if is_name && (is_first || (name > 2 && !text[1..=name].contains(char::is_lowercase))) => Some(name + 1),
+        b'`' if is_first => Some(text.len()),
+        b'_' if is_first && text.starts_with("__") && text.ends_with("__") => Some(text.len()),
+        _ => None,
+    }
+}

@@ -1,0 +1,257 @@
+//! Values that are known only by the name that they are bound to.
+
+use super::binding::{Binding, Form, binding};
+use super::encoded;
+use super::kinds::{self, Kind};
+use super::literal::{Cursor, run_after, run_before};
+use super::look::{self, Look, look};
+use super::names::{self, Class, words};
+use super::randomness::is_random;
+use super::search::{Secret, Verdict};
+use super::syntax::{Dialect, Lexer, Within};
+use crate::finding::Level;
+use crate::source::Span;
+
+const MAX_NAME: usize = 80;
+/// How much of the line before a name is looked at.
+const LEAD: usize = 200;
+/// The words before a credential in an authorization header.
+const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "bot", "apikey"];
+
+pub struct Named<'a> {
+    text: &'a str,
+    dialect: Dialect,
+    lexer: Lexer<'a>,
+    /// The end of the last name, or of the last value without quotes that was surely a secret.
+    done: usize,
+}
+
+/// A name and its value, with what the surroundings say of them.
+struct Pair<'a> {
+    name: &'a str,
+    class: Class,
+    form: Form,
+    value: Span,
+    /// The line before the name.
+    lead: &'a str,
+    /// The weakest look that is reported here, whatever the name. `None` if the value is only hidden.
+    least: Option<Look>,
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+impl<'a> Named<'a> {
+    pub fn new(text: &'a str, dialect: Dialect) -> Self {
+        Self { text, dialect, lexer: Lexer::new(text, dialect), done: 0 }
+    }
+
+    pub fn at(&mut self, cue: Span, found: &mut Vec<Secret>) {
+        if cue.start < self.done {
+            return;
+        }
+        let Some(name) = self.name_around(cue) else { return };
+        let Some(binding) = binding(self.text, name) else { return };
+        let Some(pair) = self.pair(name, binding) else { return };
+        let Some(secret) = self.judge(&pair) else { return };
+        if binding.value.quote.is_none() && secret.span.range().len() > MAX_NAME {
+            self.done = secret.span.end;
+        }
+        let is_named = secret.kind.id.starts_with("generic") || !secret.kind.names.is_empty();
+        let is_telling = pair.form != Form::Login && names::class(pair.name).is_some();
+        found.push(Secret { name: (is_named && is_telling).then_some(name), ..secret });
+    }
+
+    fn name_around(&mut self, cue: Span) -> Option<Span> {
+        let bytes = self.text.as_bytes();
+        let mut end = cue.end + run_after(bytes, cue.end, usize::MAX, is_name_byte);
+        self.done = end;
+        let mut start = cue.start - run_before(bytes, cue.start, MAX_NAME, |byte| is_name_byte(byte) || byte == b'.');
+        if bytes[..=start].ends_with(b"\\n") && start < cue.start {
+            start += 1;
+        }
+        // The `-` of `${name-default}`.
+        if bytes[..start].ends_with(b"${") {
+            end = cue.end + run_after(bytes, cue.end, MAX_NAME, |byte| is_name_byte(byte) && byte != b'-');
+        }
+        (end - start <= MAX_NAME).then_some(Span::new(start, end))
+    }
+
+    fn pair(&mut self, name: Span, binding: Binding) -> Option<Pair<'a>> {
+        let (text, Binding { form, value, is_key }) = (self.text, binding);
+        let written = &text[value.span.range()];
+        // Most names in code are followed by a plain variable or keyword, which needs no further thought.
+        let is_plain = |byte: u8| byte.is_ascii_lowercase() || b"_.,:()[]".contains(&byte);
+        if value.quote.is_none() && form != Form::Tight && self.dialect.is_code() && written.bytes().all(is_plain) {
+            return None;
+        }
+        let reach = text.floor_char_boundary(name.start.saturating_sub(LEAD));
+        let lead = text[reach..name.start].rsplit('\n').next().unwrap_or_default();
+        let name_text = &text[name.range()];
+        let class = class_in(form, name_text, lead)?;
+        let mut pair = Pair { name: name_text, class, form, value: value.span, lead, least: Some(Look::Word) };
+        match value.quote {
+            // In `"password=" + x + "&"`, the quote after the name ends a string.
+            Some(quote) if !is_key && !text[..value.span.start - 1].ends_with('\\') => {
+                if form != Form::Enclosed && self.lexer.within(name.start) == Within::String(quote) {
+                    return None;
+                }
+            }
+            Some(_) => {}
+            None => self.bound_bare_value(&mut pair, name, is_key)?,
+        }
+        if form == Form::Words && !self.introduces_value(&pair, value.quote.is_some()) {
+            pair.least = None;
+        }
+        let is_expansion = self.dialect.expands() && value.quote != Some(b'\'') && written.contains(['$', '`']);
+        (!is_expansion).then_some(pair)
+    }
+
+    /// Ends a value without quotes where its surroundings would. `None` if it is an expression.
+    fn bound_bare_value(&mut self, pair: &mut Pair<'a>, name: Span, is_key: bool) -> Option<()> {
+        let starts_line = matches!(pair.lead.trim_matches([' ', '\t', '#', '-', '"', '\'']), "" | "export" | "ENV" | "ARG");
+        let is_setting = self.dialect == Dialect::Settings && (starts_line || pair.lead.ends_with(':'));
+        let mut cursor = Cursor::new(self.text, pair.value.start);
+        let ends: &[u8] = match () {
+            () if pair.form == Form::Enclosed => return Some(()),
+            () if is_setting => b"",
+            () if pair.lead.ends_with(['?', '&', ';']) => b";&<",
+            () if starts_line => b";",
+            () => b";&,)}<",
+        };
+        pair.value = cursor.bare(ends)?.span;
+        let value = &self.text[pair.value.range()];
+        if !is_setting && is_expression(value) {
+            return None;
+        }
+        if self.dialect.is_code() && (is_key || self.lexer.within(name.start) == Within::Code) {
+            return None;
+        }
+        let is_assigned = pair.form == Form::Tight && !pair.lead.trim_end().ends_with(['(', ',']) && !value.ends_with(',');
+        pair.least = Some(match self.dialect {
+            _ if (is_setting || self.dialect == Dialect::Shell && is_assigned) && cursor.is_at_line_end() => Look::Word,
+            Dialect::Settings | Dialect::Shell => Look::Chosen,
+            _ if is_assigned || pair.form == Form::Words => Look::Chosen,
+            Dialect::Prose if starts_line && cursor.is_at_line_end() => Look::Chosen,
+            _ => Look::Random,
+        });
+        Some(())
+    }
+
+    /// Whether a space alone binds the next word to the name here.
+    fn introduces_value(&self, pair: &Pair<'_>, is_quoted: bool) -> bool {
+        let lead = pair.lead.to_ascii_lowercase();
+        let last_word = lead.split_whitespace().next_back().unwrap_or_default();
+        let is_setting = self.dialect == Dialect::Settings && lead.trim().is_empty();
+        let is_netrc = pair.name == "password" && lead.split_whitespace().rev().nth(1) == Some("login");
+        let is_sql = pair.name == "PASSWORD" || pair.name.eq_ignore_ascii_case("identified") || last_word == "with";
+        pair.name.starts_with('-')
+            || is_header(pair)
+            || is_netrc
+            || (is_setting && Cursor::new(self.text, pair.value.end + usize::from(is_quoted)).is_at_line_end())
+            || (is_quoted && (is_sql || !self.dialect.is_code()))
+            || ["env", "#define", "setenv", "set"].contains(&last_word)
+    }
+
+    fn judge(&self, pair: &Pair<'_>) -> Option<Secret> {
+        let mut span = pair.value;
+        let scheme = self.text[span.range()].split_once(' ').map(|(scheme, _)| scheme).filter(|word| is_scheme(word));
+        span.start += scheme.map_or(0, |scheme| scheme.len() + 1);
+        let value = &self.text[span.range()];
+        let (look, is_login) = look_inside(value);
+        let class = if is_login { Class::Password } else { pair.class };
+        let is_enough = match class {
+            Class::Password => look >= Look::Word,
+            Class::Secret => look >= Look::Chosen && value.len() >= 8,
+            Class::Token => look == Look::Random && value.len() >= 12,
+            Class::Perhaps => look == Look::Random && value.len() >= 20,
+        };
+        let kind = self.kind(pair, value, scheme.is_some());
+        let verdict = match pair.least {
+            _ if look == Look::Reference => return None,
+            // A plain word is a password only where settings are kept.
+            Some(Look::Word) if is_enough && look == Look::Word && self.dialect != Dialect::Settings => {
+                Verdict::Report(Level::Note)
+            }
+            Some(least) if is_enough && look >= least => Verdict::Report(kind.level()),
+            _ if look >= Look::Chosen => Verdict::Doubtful,
+            Some(least) if least < Look::Random && matches!(class, Class::Password | Class::Secret) => Verdict::Doubtful,
+            Some(Look::Word) if class == Class::Token && value.len() >= 8 => Verdict::Doubtful,
+            _ => return None,
+        };
+        Some(Secret { value: self.with_rest_of_setting(pair, span), ..Secret::new(kind, span, verdict) })
+    }
+
+    fn kind(&self, pair: &Pair<'_>, value: &str, has_scheme: bool) -> &'static Kind {
+        if value.len() >= 24 && !look::is_made_up(value) {
+            let name = words(pair.name).collect::<String>().to_ascii_lowercase();
+            let fits = |kind: &&Kind| kind.names.iter().any(|part| name.contains(part)) && kind.matches(value);
+            if let Some(kind) = kinds::all().find(fits) {
+                return kind;
+            }
+        }
+        kinds::get(match pair.class {
+            _ if has_scheme || is_header(pair) => kinds::HEADER,
+            Class::Password if pair.form == Form::Tight && pair.lead.ends_with([';', '&', '?']) => kinds::CONNECTION_STRING,
+            Class::Password => kinds::PASSWORD,
+            _ => kinds::KEY,
+        })
+    }
+
+    /// In a settings file, a value without quotes may go on after a space, a quote or a backslash.
+    fn with_rest_of_setting(&self, pair: &Pair<'_>, span: Span) -> Span {
+        let is_quoted = self.text[..pair.value.start].ends_with(['"', '\'']);
+        if self.dialect != Dialect::Settings || is_quoted || !pair.lead.trim_matches([' ', '-', '#']).is_empty() {
+            return span;
+        }
+        let rest = &self.text[span.end..self.text.floor_char_boundary(span.end + LEAD)];
+        let rest = rest.split('\n').next().and_then(|line| line.split(" #").next()).unwrap_or_default();
+        Span::new(span.start, span.end + rest.trim_end().len())
+    }
+}
+
+fn is_scheme(word: &str) -> bool {
+    SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word))
+}
+
+fn is_header(pair: &Pair<'_>) -> bool {
+    let follows_header = || pair.lead.trim_end_matches([' ', ':', '"', '\'', '\\', '=', ',']).ends_with("uthorization");
+    pair.name.eq_ignore_ascii_case("authorization")
+        || (pair.form == Form::Words && is_scheme(pair.name) && (matches!(pair.name, "Bearer" | "Basic") || follows_header()))
+}
+
+fn class_in(form: Form, name: &str, lead: &str) -> Option<Class> {
+    match form {
+        Form::Login => {
+            let last = words(name).last()?.to_ascii_lowercase();
+            ["auth", "login", "credentials", "credential"].contains(&last.as_str()).then_some(Class::Password)
+        }
+        Form::Words if name.eq_ignore_ascii_case("basic") => Some(Class::Token),
+        Form::Words if name.eq_ignore_ascii_case("identified") => Some(Class::Password),
+        // A getter's argument says which secret it gets.
+        Form::Argument if !lead.ends_with(['"', '\'']) && is_getter(name) => None,
+        _ => names::class(name),
+    }
+}
+
+fn is_getter(name: &str) -> bool {
+    let method = name.rsplit('.').next().unwrap_or_default();
+    words(method).next().is_some_and(|verb| ["get", "read", "load", "fetch", "delete", "find"].contains(&verb))
+}
+
+/// A name and then a call, an index or a path.
+fn is_expression(value: &str) -> bool {
+    let head = run_after(value.as_bytes(), 0, MAX_NAME, |byte| byte.is_ascii_alphanumeric() || b"_.&*".contains(&byte));
+    let is_applied = ["(", "[", "::", "->", "!(", "<", "{"].iter().any(|next| value[head..].starts_with(next));
+    is_applied && (head < 8 || !is_random(&value[..head]))
+}
+
+/// The look of what base64 holds, if that is text, and whether that is `user:password`.
+fn look_inside(value: &str) -> (Look, bool) {
+    let decoded = (value.len() >= 8 && value.len().is_multiple_of(4)).then(|| encoded::decode(value.as_bytes())).flatten();
+    match decoded.as_deref().map(str::trim_end).filter(|text| text.is_ascii() && !text.contains(['\n', '{'])) {
+        Some(text) => text.split_once(':').map_or_else(|| (look(text), false), |(_, password)| (look(password), true)),
+        None => (look(value), false),
+    }
+}

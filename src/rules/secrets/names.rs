@@ -1,0 +1,112 @@
+//! What a name says of the value that is bound to it, from `rules/secrets/names.toml`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Password,
+    /// Chosen by a person or made by a machine.
+    Secret,
+    Token,
+    /// A secret's word and an unknown one after it, as in `TOKEN_BILLING`.
+    Perhaps,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct WordSet(FxHashSet<Box<str>>);
+
+impl From<String> for WordSet {
+    fn from(text: String) -> Self {
+        Self(text.split_whitespace().map(Box::from).collect())
+    }
+}
+
+impl WordSet {
+    pub fn contains(&self, word: &str) -> bool {
+        self.0.contains(word)
+    }
+
+    /// Also at the end of a longer word, as in `pgpassword`, unless it is as short as the `pass` of `bypass`.
+    fn ends(&self, word: &str) -> bool {
+        self.contains(word) || (1..word.len().saturating_sub(4)).any(|start| self.contains(&word[start..]))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PasswordOption {
+    pub programs: Vec<String>,
+    pub flags: Vec<String>,
+    #[serde(default)]
+    pub login: bool,
+    #[serde(default)]
+    pub joined: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Names {
+    pub cues: String,
+    password_words: WordSet,
+    secret_words: WordSet,
+    token_words: WordSet,
+    key_qualifiers: WordSet,
+    public_qualifiers: WordSet,
+    neutral_words: WordSet,
+    about_words: WordSet,
+    pub options: Vec<PasswordOption>,
+}
+
+pub static NAMES: LazyLock<Names> = LazyLock::new(|| super::embedded(include_str!("../../../rules/secrets/names.toml")));
+
+/// The runs of ASCII letters and of digits, split also where the case changes: `myAPIKey2` gives `my API Key 2`.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = (end..bytes.len()).find(|at| bytes[*at].is_ascii_alphanumeric())?;
+        let goes_on = |at: usize| match (bytes[at - 1], bytes[at]) {
+            (b'0'..=b'9', b'0'..=b'9') | (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z') => true,
+            (b'A'..=b'Z', b'A'..=b'Z') => !bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase),
+            _ => false,
+        };
+        end = (start + 1..bytes.len()).find(|at| !goes_on(*at)).unwrap_or(bytes.len());
+        Some(&text[start..end])
+    })
+}
+
+pub fn class(name: &str) -> Option<Class> {
+    let words = words(name).filter(|word| !word.as_bytes()[0].is_ascii_digit());
+    let mut words: Vec<String> = words.map(str::to_ascii_lowercase).collect();
+    while words.pop_if(|last| NAMES.neutral_words.contains(last)).is_some() {}
+    class_of(&words).or_else(|| {
+        let (last, rest) = words.split_last()?;
+        // `AUTH_DOMAIN` and its kin are about logging in.
+        let is_vague = rest.last().is_some_and(|word| ["auth", "pass", "authorization"].contains(&word.as_str()));
+        class_of(rest).filter(|_| !is_vague && !NAMES.about_words.contains(last)).map(|_| Class::Perhaps)
+    })
+}
+
+fn class_of(words: &[String]) -> Option<Class> {
+    let (last, rest) = words.split_last()?;
+    if NAMES.password_words.ends(last) {
+        return Some(Class::Password);
+    }
+    if NAMES.secret_words.ends(last) {
+        return Some(Class::Secret);
+    }
+    let is_public = rest.iter().rev().take(2).any(|word| NAMES.public_qualifiers.contains(word));
+    let qualifier = match last.strip_suffix("key") {
+        Some("") => rest.last()?,
+        Some(joined) => joined,
+        None => return (NAMES.token_words.ends(last) && !is_public).then_some(Class::Token),
+    };
+    if NAMES.secret_words.ends(qualifier) {
+        return Some(Class::Secret);
+    }
+    (NAMES.key_qualifiers.ends(qualifier) && !is_public).then_some(Class::Token)
+}

@@ -1,0 +1,113 @@
+//! Finds every candidate in a text, and settles which of those that overlap is the secret.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::anchors::{Anchor, Anchors};
+use super::kinds::{self, Kind};
+use super::named::Named;
+use super::names::{NAMES, PasswordOption};
+use super::syntax::Dialect;
+use super::tokens::Tokens;
+use super::{commands, encoded, private_key, urls};
+use crate::finding::Level;
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Report(Level),
+    /// A provider's shape that is known to open nothing, whatever name it has.
+    Harmless,
+    /// Not worth a finding, but not to be printed.
+    Doubtful,
+}
+
+#[derive(Clone, Copy)]
+pub struct Secret {
+    pub kind: &'static Kind,
+    pub verdict: Verdict,
+    pub span: Span,
+    /// What must not be printed.
+    pub value: Span,
+    /// The name that gave it away.
+    pub name: Option<Span>,
+    /// The finding's label.
+    pub remark: &'static str,
+}
+
+impl Secret {
+    pub fn new(kind: &'static Kind, span: Span, verdict: Verdict) -> Self {
+        Self { kind, verdict, span, value: span, name: None, remark: "whoever can read the file can use it" }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Cue {
+    Prefix(&'static Kind),
+    Marker(&'static Kind),
+    Name,
+    Url,
+    KeyBlock,
+    Program(&'static PasswordOption),
+}
+
+static ANCHORS: LazyLock<Anchors<Cue>> = LazyLock::new(|| {
+    let exact = |text: &'static str, meaning| Anchor { text, ignores_case: false, meaning };
+    let prefixes = kinds::all().flat_map(|kind| kind.prefixes.iter().map(move |text| exact(text, Cue::Prefix(kind))));
+    let markers = kinds::all().flat_map(|kind| kind.markers.iter().map(move |text| exact(text, Cue::Marker(kind))));
+    let names = NAMES.cues.split_whitespace().map(|text| Anchor { text, ignores_case: true, meaning: Cue::Name });
+    let programs =
+        NAMES.options.iter().flat_map(|option| option.programs.iter().map(move |text| exact(text, Cue::Program(option))));
+    let blocks = private_key::ANCHORS.map(|text| exact(text, Cue::KeyBlock));
+    Anchors::new(prefixes.chain(markers).chain(names).chain(programs).chain(blocks).chain([exact("://", Cue::Url)]))
+});
+
+/// Every candidate, in no order. They may overlap.
+pub fn search(text: &str, dialect: Dialect) -> Vec<Secret> {
+    let mut found = search_plain(text, dialect);
+    for (span, decoded) in encoded::texts(text.as_bytes()) {
+        let inside = distinct(search_plain(&decoded, Dialect::Prose));
+        let gravest = inside.into_iter().max_by_key(|secret| match secret.verdict {
+            Verdict::Report(level) => (Some(level), Reverse(secret.span)),
+            _ => (None, Reverse(secret.span)),
+        });
+        let outside = |inner: Secret| Secret { span, value: span, name: None, remark: "base64 hides nothing", ..inner };
+        found.extend(gravest.filter(|secret| secret.verdict != Verdict::Harmless).map(outside));
+    }
+    found
+}
+
+fn search_plain(text: &str, dialect: Dialect) -> Vec<Secret> {
+    let mut found = Vec::new();
+    let (mut tokens, mut named) = (Tokens::new(text), Named::new(text, dialect));
+    ANCHORS.find(text.as_bytes(), &mut |start, anchor| {
+        let span = Span::new(start, start + anchor.text.len());
+        match anchor.meaning {
+            Cue::Prefix(kind) => tokens.after_prefix(kind, span, &mut found),
+            Cue::Marker(kind) => tokens.around_marker(kind, span, &mut found),
+            Cue::Name => named.at(span, &mut found),
+            Cue::Url => found.extend(urls::password(text, span, dialect)),
+            Cue::KeyBlock => found.extend(private_key::block(text, span)),
+            Cue::Program(option) => found.extend(commands::password(text, span, option)),
+        }
+    });
+    found
+}
+
+/// One for each secret, under its most specific kind, in the order of the text.
+pub fn distinct(mut candidates: Vec<Secret>) -> Vec<Secret> {
+    candidates.retain(|secret| secret.verdict != Verdict::Doubtful);
+    candidates.sort_by_key(|secret| {
+        let is_generic = secret.kind.id.starts_with("generic");
+        (!secret.kind.is_specific(), is_generic, secret.span.start, Reverse(secret.span.end))
+    });
+    let mut kept: BTreeMap<usize, Secret> = BTreeMap::new();
+    for secret in candidates {
+        let before = kept.range(..secret.span.end).next_back();
+        if before.is_none_or(|(_, other)| other.span.end <= secret.span.start) {
+            kept.insert(secret.span.start, secret);
+        }
+    }
+    kept.into_values().collect()
+}
