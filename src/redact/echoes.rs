@@ -45,7 +45,9 @@ impl Echoes {
             return found;
         }
         let bytes = text.as_bytes();
-        for start in (0..bytes.len()).filter(|at| bytes[*at..].first_chunk().is_some_and(|head| self.heads.contains(head))) {
+        for start in
+            (0..bytes.len()).filter(|at| bytes[*at..].first_chunk().is_some_and(|head| self.heads.contains(head)))
+        {
             let is_known = |length: &usize| {
                 let stretch = bytes.get(start..start + length).filter(|_| self.has_length[*length]);
                 stretch.is_some_and(|stretch| self.stretches.contains(&FxBuildHasher.hash_one(stretch)))

@@ -29,8 +29,22 @@ pub struct Binding {
 
 /// Calls that give their argument another type, or pass it on.
 const WRAPPERS: [&str; 16] = [
-    "from", "new", "Some", "str", "bytes", "String", "SecretStr", "SecretBytes", "Secret", "byte", "fromhex", "b64decode",
-    "from_static", "Borrowed", "from_str", "Ok",
+    "from",
+    "new",
+    "Some",
+    "str",
+    "bytes",
+    "String",
+    "SecretStr",
+    "SecretBytes",
+    "Secret",
+    "byte",
+    "fromhex",
+    "b64decode",
+    "from_static",
+    "Borrowed",
+    "from_str",
+    "Ok",
 ];
 /// Calls whose second argument is the value of a setting that is missing.
 const LOOK_UPS: [&str; 7] = ["get", "getenv", "env", "config", "setdefault", "fetch", "getProperty"];

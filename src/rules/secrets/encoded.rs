@@ -41,7 +41,10 @@ pub fn texts(bytes: &[u8]) -> Vec<(Span, String)> {
 /// Gives the end of the last line. `digits` holds the first, which ends at `end`.
 fn append_wrapped_lines(bytes: &[u8], mut end: usize, digits: &mut Vec<u8>) -> usize {
     let width = digits.len();
-    while width >= WRAPPED && width.is_multiple_of(4) && digits.len().is_multiple_of(width) && bytes.get(end) == Some(&b'\n')
+    while width >= WRAPPED
+        && width.is_multiple_of(4)
+        && digits.len().is_multiple_of(width)
+        && bytes.get(end) == Some(&b'\n')
     {
         let start = end + 1 + run_after(bytes, end + 1, 80, |byte| byte == b' ');
         let line = &bytes[start..start + run_after(bytes, start, width, is_base64)];

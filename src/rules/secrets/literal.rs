@@ -100,7 +100,8 @@ impl<'a> Cursor<'a> {
         }
         self.at = inner.at + if inner.rest().starts_with(close) { close.len() } else { 0 };
         let value = &self.text[start..inner.at];
-        let (start, value) = if is_triple { (inner.at - value.trim_start().len(), value.trim()) } else { (start, value) };
+        let (start, value) =
+            if is_triple { (inner.at - value.trim_start().len(), value.trim()) } else { (start, value) };
         Some(Literal { span: Span::new(start, start + value.len()), quote: Some(quote) })
     }
 

@@ -59,9 +59,11 @@ pub fn look(value: &str) -> Look {
     if value.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return if words(value).count() == 1 { Look::Word } else { Look::Name };
     }
-    let has_signs = value.trim_end_matches(['?', ':']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~']);
+    let has_signs =
+        value.trim_end_matches(['?', ':']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~']);
     let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
-    let is_divided = value.contains(['.', '/', ':', '=', '(', '[', ',', '\\']) || (value.contains(['_', '-']) && !is_mixed);
+    let is_divided =
+        value.contains(['.', '/', ':', '=', '(', '[', ',', '\\']) || (value.contains(['_', '-']) && !is_mixed);
     if (has_signs && value.is_ascii()) || (has(u8::is_ascii_digit) && !is_divided) { Look::Chosen } else { Look::Name }
 }
 
@@ -97,9 +99,9 @@ fn is_notation(value: &str) -> bool {
     is_path
         || is_sealed
         || is_mail
-        || ["://", "\\d", "\\w", "\\s", "\\S", "(?", "a-z", "A-Z", "[0-9", "[^", ".*)", ".+)"].iter().any(|part| {
-            value.contains(part) && (!part.contains('-') || value.contains('['))
-        })
+        || ["://", "\\d", "\\w", "\\s", "\\S", "(?", "a-z", "A-Z", "[0-9", "[^", ".*)", ".+)"]
+            .iter()
+            .any(|part| value.contains(part) && (!part.contains('-') || value.contains('[')))
         || VALUES.harmless_prefixes.split_whitespace().any(|prefix| value.starts_with(prefix))
 }
 
@@ -161,8 +163,16 @@ fn is_template(value: &str) -> bool {
 
 fn slot_length(text: &str, is_first: bool) -> Option<usize> {
     const BRACKETS: [(&str, &str); 10] = [
-        ("${{", "}}"), ("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("$(", ")"), ("#{", "}"), ("%{", "}"),
-        ("%(", ")s"), ("((", "))"),
+        ("${{", "}}"),
+        ("{{", "}}"),
+        ("{%", "%}"),
+        ("<%", "%>"),
+        ("${", "}"),
+        ("$(", ")"),
+        ("#{", "}"),
+        ("%{", "}"),
+        ("%(", ")s"),
+        ("((", "))"),
     ];
     let bytes = text.as_bytes();
     if !b"${<#%(@`_".contains(&bytes[0]) {

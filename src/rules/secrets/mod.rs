@@ -50,7 +50,9 @@ fn finding(source: &Source, secret: &Secret) -> Option<Finding> {
         None => format!("This {title} is written in the file."),
     };
     let instead = match source.language {
-        _ if secret.kind.id == kinds::PRIVATE_KEY => "load the new key from a file or a secret store outside the project",
+        _ if secret.kind.id == kinds::PRIVATE_KEY => {
+            "load the new key from a file or a secret store outside the project"
+        }
         Language::Python => "read the new value from `os.environ` or a secret store",
         Language::Rust => "read the new value with `std::env::var` or from a secret store",
         Language::Workflow => "keep the new value in the repository's secrets",

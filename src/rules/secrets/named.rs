@@ -110,7 +110,8 @@ impl<'a> Named<'a> {
 
     /// Ends a value without quotes where its surroundings would. `None` if it is an expression.
     fn bound_bare_value(&mut self, pair: &mut Pair<'a>, name: Span, is_key: bool) -> Option<()> {
-        let starts_line = matches!(pair.lead.trim_matches([' ', '\t', '#', '-', '"', '\'']), "" | "export" | "ENV" | "ARG");
+        let starts_line =
+            matches!(pair.lead.trim_matches([' ', '\t', '#', '-', '"', '\'']), "" | "export" | "ENV" | "ARG");
         let is_setting = self.dialect == Dialect::Settings && (starts_line || pair.lead.ends_with(':'));
         let mut cursor = Cursor::new(self.text, pair.value.start);
         let ends: &[u8] = match () {
@@ -128,7 +129,8 @@ impl<'a> Named<'a> {
         if self.dialect.is_code() && (is_key || self.lexer.within(name.start) == Within::Code) {
             return None;
         }
-        let is_assigned = pair.form == Form::Tight && !pair.lead.trim_end().ends_with(['(', ',']) && !value.ends_with(',');
+        let is_assigned =
+            pair.form == Form::Tight && !pair.lead.trim_end().ends_with(['(', ',']) && !value.ends_with(',');
         pair.least = Some(match self.dialect {
             _ if (is_setting || self.dialect == Dialect::Shell && is_assigned) && cursor.is_at_line_end() => Look::Word,
             Dialect::Settings | Dialect::Shell => Look::Chosen,
@@ -176,7 +178,9 @@ impl<'a> Named<'a> {
             }
             Some(least) if is_enough && look >= least => Verdict::Report(kind.level()),
             _ if look >= Look::Chosen => Verdict::Doubtful,
-            Some(least) if least < Look::Random && matches!(class, Class::Password | Class::Secret) => Verdict::Doubtful,
+            Some(least) if least < Look::Random && matches!(class, Class::Password | Class::Secret) => {
+                Verdict::Doubtful
+            }
             Some(Look::Word) if class == Class::Token && value.len() >= 8 => Verdict::Doubtful,
             _ => return None,
         };
@@ -193,7 +197,9 @@ impl<'a> Named<'a> {
         }
         kinds::get(match pair.class {
             _ if has_scheme || is_header(pair) => kinds::HEADER,
-            Class::Password if pair.form == Form::Tight && pair.lead.ends_with([';', '&', '?']) => kinds::CONNECTION_STRING,
+            Class::Password if pair.form == Form::Tight && pair.lead.ends_with([';', '&', '?']) => {
+                kinds::CONNECTION_STRING
+            }
             Class::Password => kinds::PASSWORD,
             _ => kinds::KEY,
         })
@@ -218,7 +224,9 @@ fn is_scheme(word: &str) -> bool {
 fn is_header(pair: &Pair<'_>) -> bool {
     let follows_header = || pair.lead.trim_end_matches([' ', ':', '"', '\'', '\\', '=', ',']).ends_with("uthorization");
     pair.name.eq_ignore_ascii_case("authorization")
-        || (pair.form == Form::Words && is_scheme(pair.name) && (matches!(pair.name, "Bearer" | "Basic") || follows_header()))
+        || (pair.form == Form::Words
+            && is_scheme(pair.name)
+            && (matches!(pair.name, "Bearer" | "Basic") || follows_header()))
 }
 
 fn class_in(form: Form, name: &str, lead: &str) -> Option<Class> {
@@ -249,7 +257,8 @@ fn is_expression(value: &str) -> bool {
 
 /// The look of what base64 holds, if that is text, and whether that is `user:password`.
 fn look_inside(value: &str) -> (Look, bool) {
-    let decoded = (value.len() >= 8 && value.len().is_multiple_of(4)).then(|| encoded::decode(value.as_bytes())).flatten();
+    let decoded =
+        (value.len() >= 8 && value.len().is_multiple_of(4)).then(|| encoded::decode(value.as_bytes())).flatten();
     match decoded.as_deref().map(str::trim_end).filter(|text| text.is_ascii() && !text.contains(['\n', '{'])) {
         Some(text) => text.split_once(':').map_or_else(|| (look(text), false), |(_, password)| (look(password), true)),
         None => (look(value), false),

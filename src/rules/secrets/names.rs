@@ -61,7 +61,8 @@ pub struct Names {
     pub options: Vec<PasswordOption>,
 }
 
-pub static NAMES: LazyLock<Names> = LazyLock::new(|| super::embedded(include_str!("../../../rules/secrets/names.toml")));
+pub static NAMES: LazyLock<Names> =
+    LazyLock::new(|| super::embedded(include_str!("../../../rules/secrets/names.toml")));
 
 /// The runs of ASCII letters and of digits, split also where the case changes: `myAPIKey2` gives `my API Key 2`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

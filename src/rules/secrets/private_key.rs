@@ -56,7 +56,10 @@ pub fn block(text: &str, anchor: Span) -> Option<Secret> {
     let kind = kinds::get(kinds::PRIVATE_KEY);
     let is_whole = length >= if is_putty { MIN_PUTTY_BODY } else { MIN_BODY };
     let verdict = if is_whole { Verdict::Report(kind.level()) } else { Verdict::Doubtful };
-    Some(Secret { value: Span::new(body_start, end.max(body_start)), ..Secret::new(kind, Span::new(start, end), verdict) })
+    Some(Secret {
+        value: Span::new(body_start, end.max(body_start)),
+        ..Secret::new(kind, Span::new(start, end), verdict)
+    })
 }
 
 /// The start and end of the `BEGIN` line whose label ends with the anchor.

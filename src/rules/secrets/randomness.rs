@@ -29,7 +29,8 @@ fn weigh(text: &[u8]) -> (i32, i32) {
     let mut before = b' ';
     for pair in text.windows(2).take(REACH) {
         // Words keep their case, which random text of mixed case seldom does for three letters.
-        let keeps_case = [u8::is_ascii_lowercase, u8::is_ascii_uppercase].iter().any(|is| is(&before) && pair.iter().all(is));
+        let keeps_case =
+            [u8::is_ascii_lowercase, u8::is_ascii_uppercase].iter().any(|is| is(&before) && pair.iter().all(is));
         let breaks_case = before.is_ascii_lowercase() && pair.iter().all(u8::is_ascii_uppercase)
             || before.is_ascii_uppercase() && pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase();
         let weight = weight(pair[0], pair[1]) + i32::from(keeps_case) - 2 * i32::from(breaks_case);

@@ -57,8 +57,10 @@ static ANCHORS: LazyLock<Anchors<Cue>> = LazyLock::new(|| {
     let prefixes = kinds::all().flat_map(|kind| kind.prefixes.iter().map(move |text| exact(text, Cue::Prefix(kind))));
     let markers = kinds::all().flat_map(|kind| kind.markers.iter().map(move |text| exact(text, Cue::Marker(kind))));
     let names = NAMES.cues.split_whitespace().map(|text| Anchor { text, ignores_case: true, meaning: Cue::Name });
-    let programs =
-        NAMES.options.iter().flat_map(|option| option.programs.iter().map(move |text| exact(text, Cue::Program(option))));
+    let programs = NAMES
+        .options
+        .iter()
+        .flat_map(|option| option.programs.iter().map(move |text| exact(text, Cue::Program(option))));
     let blocks = private_key::ANCHORS.map(|text| exact(text, Cue::KeyBlock));
     Anchors::new(prefixes.chain(markers).chain(names).chain(programs).chain(blocks).chain([exact("://", Cue::Url)]))
 });
