@@ -152,11 +152,14 @@ impl Selection {
     pub fn apply(&self, findings: &mut Vec<Finding>) {
         findings.retain(|finding| self.is_on(&finding.rule, &finding.place.file));
         for finding in findings {
-            let mut choices = self.choices_for(&finding.place.file).chain([&self.project]);
-            let level = choices.find_map(|choice| choice.level(&finding.rule));
-            drop(choices);
-            finding.level = level.unwrap_or(finding.level);
+            finding.level = self.level(finding);
         }
+    }
+
+    /// The level that the settings ask for, or else the finding's own.
+    pub fn level(&self, finding: &Finding) -> Level {
+        let mut choices = self.choices_for(&finding.place.file).chain([&self.project]);
+        choices.find_map(|choice| choice.level(&finding.rule)).unwrap_or(finding.level)
     }
 
     /// Whether this is a rule that gives only notes, and the user asked for it by its id.

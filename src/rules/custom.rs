@@ -53,7 +53,7 @@ pub struct Definition {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum RuleLanguage {
+pub enum RuleLanguage {
     Python,
     Rust,
     Bash,
@@ -61,7 +61,7 @@ enum RuleLanguage {
 }
 
 impl RuleLanguage {
-    fn grammar(self) -> Grammar {
+    pub fn grammar(self) -> Grammar {
         match self {
             Self::Python => Grammar::Python,
             Self::Rust => Grammar::Rust,
@@ -119,7 +119,7 @@ impl CustomRules {
         self.check_id(id.get_ref()).map_err(|error| (id.span(), error))?;
         let grammar = definition.language.map(RuleLanguage::grammar);
         let matcher = match (call, query, pattern) {
-            (Some(call), None, None) => call_matcher(call.get_ref()).map_err(|error| (call.span(), error))?,
+            (Some(call), None, None) => function_name(call.get_ref()).map(Matcher::Call).map_err(|error| (call.span(), error))?,
             (None, Some(query), None) => {
                 query_matcher(query.get_ref(), grammar).map_err(|error| (query.span(), error))?
             }
@@ -256,14 +256,15 @@ impl CustomRule {
     }
 }
 
-fn call_matcher(name: &str) -> Result<Matcher, Error> {
+/// The dotted form of a function's name as a user writes it.
+pub fn function_name(name: &str) -> Result<String, Error> {
     let name = name.trim().replace("::", ".");
     let stem = name.strip_suffix(".*").unwrap_or(&name);
     if stem.is_empty() || stem.ends_with('.') || stem.contains(|c: char| c.is_whitespace() || "()*,".contains(c)) {
         let cure = "write the name alone, such as `pickle.loads`, `std::env::set_var` or `telnetlib.*`";
         return Err(Error::new("this is not the name of a function").help(cure));
     }
-    Ok(Matcher::Call(name))
+    Ok(name)
 }
 
 /// However a function is imported, its last name occurs in the file.
@@ -273,7 +274,7 @@ fn may_call(source: &Source, name: &str) -> bool {
     matches!(source.language, Python | Rust | Bash | Workflow | Dockerfile | Makefile) && source.text.contains(last)
 }
 
-fn is_call_of(called: &str, forbidden: &str) -> bool {
+pub fn is_call_of(called: &str, forbidden: &str) -> bool {
     match forbidden.strip_suffix('*') {
         Some(module) => called.starts_with(module),
         None => called == forbidden || (forbidden.starts_with('.') && called.ends_with(forbidden)),
@@ -283,6 +284,10 @@ fn is_call_of(called: &str, forbidden: &str) -> bool {
 fn query_matcher(text: &str, grammar: Option<Grammar>) -> Result<Matcher, Error> {
     let no_language = || Error::new("a query needs a `language`").help("use one of python, rust, bash, yaml");
     let grammar = grammar.ok_or_else(no_language)?;
+    Ok(Matcher::Query(compile_query(text, grammar)?, grammar))
+}
+
+pub fn compile_query(text: &str, grammar: Grammar) -> Result<Query, Error> {
     let compile = |text: &str| {
         Query::new(&grammar.language(), text).map_err(|error| {
             let fault = match error.kind {
@@ -310,10 +315,10 @@ fn query_matcher(text: &str, grammar: Option<Grammar>) -> Result<Matcher, Error>
         let error = Error::new(format!("the query has the unknown predicate `#{}`", unknown.operator));
         return Err(error.help("use #eq?, #match?, #any-of? or their #not- forms"));
     }
-    Ok(Matcher::Query(query, grammar))
+    Ok(query)
 }
 
-fn matches(query: &Query, tree: &tree_sitter::Tree, text: &str) -> Result<Vec<Span>, Limit> {
+pub fn matches(query: &Query, tree: &tree_sitter::Tree, text: &str) -> Result<Vec<Span>, Limit> {
     /// Matches in progress. Each step of the search goes over all of them.
     const MAX_OPEN_MATCHES: u32 = 256;
     let mut reports_left = 1000 + text.len() / 4;
@@ -334,7 +339,7 @@ fn matches(query: &Query, tree: &tree_sitter::Tree, text: &str) -> Result<Vec<Sp
     if reports_left == 0 || cursor.did_exceed_match_limit() { Err(Limit::Effort) } else { Ok(spans) }
 }
 
-fn token_regex(pattern: &str) -> Result<Regex, Error> {
+pub fn token_regex(pattern: &str) -> Result<Regex, Error> {
     let regex = regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
         let reason = error.to_string();
         let reason = reason.lines().last().unwrap_or_default().trim_start_matches("error: ");

@@ -22,11 +22,19 @@ impl Document {
 
     /// The table that the dotted `path` names, if there is one.
     pub fn parse_table<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        let root = DeTable::parse(&self.text).map_err(|error| self.explain(&error))?;
-        let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+        let root = self.root()?;
         let table = path.split('.').try_fold(&root, |table, key| table.get_ref().get(key));
-        let parsed = table.map(|table| T::deserialize(ValueDeserializer::from(table.clone())));
-        parsed.transpose().map_err(|error| self.explain(&error))
+        table.map(|table| self.parse_value(table.clone())).transpose()
+    }
+
+    /// The whole file, with the place of each key and value.
+    pub fn root(&self) -> Result<Spanned<DeValue<'_>>> {
+        let root = DeTable::parse(&self.text).map_err(|error| self.explain(&error))?;
+        Ok(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
+    }
+
+    pub fn parse_value<T: DeserializeOwned>(&self, value: Spanned<DeValue<'_>>) -> Result<T> {
+        T::deserialize(ValueDeserializer::from(value)).map_err(|error| self.explain(&error))
     }
 
     /// Places `error` at `span` of this file.
@@ -47,7 +55,7 @@ impl Document {
         } else if found.starts_with("invalid type") || found.starts_with("invalid value") {
             let expected = match expected {
                 "a sequence" => "a list, in square brackets",
-                "usize" | "u64" | "u32" | "a nonzero usize" => "a positive whole number",
+                "usize" | "u64" | "u32" | "a nonzero usize" | "a nonzero u32" => "a positive whole number",
                 "a boolean" => "true or false, without quotes",
                 other if other == "a map" || other.starts_with("struct ") => "a table",
                 other => other,

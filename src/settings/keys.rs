@@ -128,13 +128,7 @@ mod tests {
 
     #[test]
     fn the_schema_file_is_current() {
-        let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-        let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<Keys>()).unwrap() + "\n";
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/schemas/gatelint.schema.json");
-        if std::fs::read_to_string(path).ok().as_ref() != Some(&schema) {
-            std::fs::write(path, schema).unwrap();
-            panic!("schemas/gatelint.schema.json was stale and has been written anew: commit it");
-        }
+        crate::settings::assert_schema_is_current::<Keys>("gatelint");
     }
 
     #[test]

@@ -184,3 +184,15 @@ fn keys_in(document: &Document, tables: &[&str]) -> Result<Option<Keys>> {
     }
     tables.iter().find_map(|table| document.parse_table(table).transpose()).transpose()
 }
+
+/// Fails if the committed schema differs from that of `T`, and writes it anew.
+#[cfg(test)]
+pub fn assert_schema_is_current<T: schemars::JsonSchema>(name: &str) {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<T>()).unwrap() + "\n";
+    let path = format!("{}/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
+    if std::fs::read_to_string(&path).ok().as_ref() != Some(&schema) {
+        std::fs::write(path, schema).unwrap();
+        panic!("schemas/{name}.schema.json was stale and has been written anew: commit it");
+    }
+}

@@ -1,1 +1,64 @@
-//! verify
+//! Judges a design's acceptance criteria. Nothing passes by default: what could not be looked at is an error.
+
+mod checks;
+mod criteria;
+mod evidence;
+pub mod report;
+mod scope;
+mod values;
+mod verdict;
+mod workspace;
+
+use std::collections::BTreeMap;
+
+pub use criteria::{Criteria, Criterion};
+pub use verdict::Verdict;
+pub use workspace::Options;
+
+use crate::error::Result;
+use crate::locate::Located;
+use crate::settings::Project;
+use evidence::{Evidence, Proof};
+use workspace::Workspace;
+
+/// A criterion with its verdict.
+pub struct Judged<'a> {
+    criterion: &'a Criterion,
+    /// Where the criterion is written.
+    home: Located,
+    pub verdict: Verdict,
+    /// What decided the verdict comes first.
+    evidence: Vec<Evidence>,
+}
+
+/// Walks the tree once, and scans it at most once, for all of `chosen`.
+pub fn verify<'a>(
+    project: &Project,
+    criteria: &Criteria,
+    chosen: &[&'a Criterion],
+    options: &Options<'_>,
+) -> Result<Vec<Judged<'a>>> {
+    let mut checks: Vec<_> = chosen.iter().flat_map(|criterion| &criterion.check).collect();
+    let workspace = Workspace::open(project, criteria, checks.iter().map(|check| check.get_ref()), options)?;
+    // A command may change the tree, so all that reads the tree is done before the first one starts.
+    checks.sort_by_key(|check| check.get_ref().runs_late());
+    let mut by_check = BTreeMap::new();
+    for check in checks {
+        let proof = check.get_ref().judge(&workspace)?;
+        by_check.insert(check.span().start, proof.locate(check.get_ref().kind(), &workspace));
+    }
+    let judge = |(criterion, home): (&&'a Criterion, Located)| {
+        let of_checks = criterion.check.iter().filter_map(|check| by_check.remove(&check.span().start));
+        let mut evidence: Vec<Evidence> = of_checks.flatten().collect();
+        let mut own = Proof::default();
+        if criterion.check.is_empty() {
+            own.unknown("This criterion has no check. Add a [[criterion.check]] table below it.");
+        }
+        evidence.extend(own.locate("criterion", &workspace));
+        let (verdict, of_waiver) = verdict::decide(&evidence, criterion.waiver(), workspace.today);
+        evidence.splice(0..0, of_waiver.locate("waiver", &workspace));
+        evidence.sort_by_key(|item| item.bearing);
+        Judged { criterion, home, verdict, evidence }
+    };
+    Ok(chosen.iter().zip(criteria.locate(chosen)).map(judge).collect())
+}

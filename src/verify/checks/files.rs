@@ -1,0 +1,64 @@
+//! `files-exist`.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::report::summary::counted;
+use crate::verify::evidence::{Bearing, Proof};
+use crate::verify::scope::{Pattern, Scope};
+use crate::verify::values::Several;
+use crate::verify::workspace::{CODE, Workspace};
+
+/// Each file exists, with at least so many test functions.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FilesExist {
+    /// Each must match at least one file.
+    paths: Several<Pattern>,
+    /// The fewest test functions that each file may have.
+    #[serde(default)]
+    min_tests: usize,
+}
+
+impl FilesExist {
+    pub fn scope(&self) -> Scope<'_> {
+        Scope { paths: &self.paths, except: &[] }
+    }
+
+    pub fn judge(&self, workspace: &Workspace<'_>, proof: &mut Proof) {
+        let mut files = BTreeSet::new();
+        for pattern in self.paths.iter() {
+            let mut matched = pattern.files(workspace);
+            if matched.is_empty() {
+                proof.fails(format!("There is no file `{pattern}`."));
+            }
+            files.append(&mut matched);
+        }
+        let files: Vec<_> = files.into_iter().collect();
+        if self.min_tests == 0 {
+            proof.seen(format!("Found {}.", counted(files.len(), "file")));
+            return files.iter().for_each(|file| proof.on_file(Bearing::Seen, file, "This file exists."));
+        }
+        let counts = workspace.with_inventories(|inventory| {
+            workspace.visit(&files, CODE, proof, |source, proof| inventory(source, proof).tests.len())
+        });
+        // A folder or a pattern also matches the data that tests read.
+        let is_judged = |(file, count): &(_, Option<usize>)| count.is_some() || self.scope().names(file);
+        let judged: Vec<_> = files.iter().copied().zip(counts).filter(is_judged).collect();
+        if judged.is_empty() && !files.is_empty() {
+            proof.fails(format!("None of the files is {}, so they hold no tests.", CODE.name));
+        }
+        proof.seen(format!("Counted the tests of {}.", counted(judged.len(), "file")));
+        for (file, count) in judged {
+            let count = count.unwrap_or_default();
+            let has = format!("This file has {}", counted(count, "test function"));
+            if count >= self.min_tests {
+                proof.on_file(Bearing::Seen, file, format!("{has}."));
+            } else {
+                proof.on_file(Bearing::Fails, file, format!("{has}, and needs {}.", self.min_tests));
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! `no-findings`.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::catalog::Rule;
+use crate::error::Result;
+use crate::filter::{self, Selection, Selector};
+use crate::finding::{Finding, Level};
+use crate::report::summary::counted;
+use crate::scan;
+use crate::settings::Document;
+use crate::source::FileName;
+use crate::verify::evidence::{Bearing, Proof};
+use crate::verify::scope::{Pattern, Scope};
+use crate::verify::values::{Several, listed};
+use crate::verify::workspace::{CODE, Workspace, is_code};
+use crate::walk::Globs;
+
+/// Their rules find something in any file. All others need it parsed.
+const TEXT_FAMILIES: [&str; 2] = ["secrets", "files"];
+/// Their rules find nothing outside code.
+const CODE_FAMILIES: [&str; 5] = ["exec", "guards", "injection", "crypto", "config"];
+
+/// gatelint has no such finding.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoFindings {
+    /// Rules or families. The default is all. shell-use stands for every start of a shell.
+    #[schemars(with = "Option<Several<String>>")]
+    rules: Option<Several<Spanned<String>>>,
+    /// The lowest level that counts. The default is warning.
+    level: Option<Level>,
+    /// The files to look at. The default is the whole project.
+    paths: Option<Several<Pattern>>,
+    /// The files to leave out.
+    #[serde(default)]
+    except: Vec<Pattern>,
+    /// What may hide a finding, as it does from lint. By default nothing does.
+    #[serde(default)]
+    respect: Vec<Filter>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Filter {
+    /// Suppression comments.
+    Suppressions,
+    /// The baseline that the settings name.
+    Baseline,
+    /// The rules that the settings turn off, and the levels that they lower.
+    Settings,
+    /// The paths that the settings exclude.
+    Exclude,
+}
+
+impl NoFindings {
+    pub fn scope(&self) -> Scope<'_> {
+        Scope { paths: self.paths.as_deref().unwrap_or_default(), except: &self.except }
+    }
+
+    fn selectors(&self, rules: &Selection, document: &Document) -> Result<Vec<Selector>> {
+        let Some(names) = &self.rules else { return Ok(vec![Selector::All]) };
+        let selector = |name: &Spanned<String>| rules.selector(name.get_ref()).map_err(|error| document.blame(name.span(), error));
+        names.iter().map(selector).collect()
+    }
+
+    /// Ids without variants.
+    pub fn rules_to_scan(&self, rules: &Selection, document: &Document) -> Result<Vec<String>> {
+        Ok(chosen(&self.selectors(rules, document)?, rules).map(|rule| rule.id.clone()).collect())
+    }
+
+    pub fn judge(&self, workspace: &Workspace<'_>, proof: &mut Proof) -> Result<()> {
+        let settings = &workspace.project.settings;
+        let selectors = self.selectors(&settings.selection, &workspace.criteria.document)?;
+        let rules: Vec<&Rule> = chosen(&selectors, &settings.selection).collect();
+        let is_named = |id: &str| selectors.contains(&Selector::Rule(id.into()));
+        let level = self.level.unwrap_or(Level::Warning);
+        let counts = |finding: &Finding| {
+            let gives_only_notes = || rules.iter().any(|rule| rule.id == finding.rule && rule.level == Level::Note);
+            selectors.iter().any(|selector| selector.matches(&finding.rule))
+                && (finding.level >= level || (is_named(&finding.rule) && gives_only_notes()))
+        };
+        let needs_syntax = rules.iter().any(|rule| {
+            !TEXT_FAMILIES.contains(&rule.family.as_str()) && !settings.custom.is_token(&rule.id)
+        });
+        let is_gap = |finding: &Finding| match finding.rule.as_str() {
+            "parse-error" => needs_syntax,
+            "unscanned-file" => true,
+            _ => workspace.tree.findings.contains(finding),
+        };
+
+        let (files, mut findings) = self.findings_in_scope(workspace, proof)?;
+        if is_named("shell-use") || (level == Level::Note && rules.iter().any(|rule| rule.id == "shell-use")) {
+            findings.append(&mut shell_starts(&files, workspace));
+        }
+        let mut findings = self.without_hidden(findings, &files, workspace)?;
+        findings.retain(|finding| counts(finding) || is_gap(finding));
+        for finding in one_for_each_shell(findings) {
+            proof.finding(if counts(&finding) && finding.rule != "unscanned-file" { Bearing::Fails } else { Bearing::Unknown }, finding);
+        }
+
+        if is_named("policy-violation") && workspace.options.policy.is_none() {
+            proof.unknown("The project has no command policy, so `policy-violation` can find nothing.");
+        }
+        let holds_code = |file: &&FileName| workspace.tree.source(file).is_some_and(|source| is_code(source.language));
+        let needs_code = rules.iter().all(|rule| CODE_FAMILIES.contains(&rule.family.as_str()));
+        if needs_code && !proof.has(Bearing::Unknown) && !files.iter().any(holds_code) {
+            proof.unknown(format!("No file in scope is {}, so these rules can find nothing.", CODE.name));
+        }
+        let names = self.rules.as_ref().map_or("all rules".into(), |names| listed(names.iter().map(Spanned::get_ref)));
+        let from = if rules.iter().all(|rule| rule.level == Level::Note) { String::new() } else { format!(", at {} or above", level.name()) };
+        proof.seen(format!("Scanned {} for {names}{from}.", counted(files.len(), "file")));
+        Ok(())
+    }
+
+    fn findings_in_scope<'a>(
+        &self,
+        workspace: &'a Workspace<'_>,
+        proof: &mut Proof,
+    ) -> Result<(Vec<&'a FileName>, Vec<Finding>)> {
+        let patterns = &workspace.project.settings.exclude;
+        let excluded = Globs::new(patterns.iter().filter(|_| self.respect.contains(&Filter::Exclude)))?;
+        let mut files = self.scope().listed(workspace, proof);
+        files.retain(|file| !excluded.covers(file.path()));
+        if files.is_empty() && !proof.has(Bearing::Unknown) {
+            proof.unknown("The settings exclude every file in scope.");
+        }
+        let is_in_scope = |finding: &&Finding| match &finding.place.file {
+            file if workspace.tree.lists(file) => files.binary_search(&file).is_ok(),
+            other => self.scope().may_hold(other, workspace) && !excluded.covers(other.path()),
+        };
+        let findings = workspace.scanned().findings.iter().filter(is_in_scope).cloned().collect();
+        Ok((files, findings))
+    }
+
+    fn without_hidden(
+        &self,
+        mut findings: Vec<Finding>,
+        files: &[&FileName],
+        workspace: &Workspace<'_>,
+    ) -> Result<Vec<Finding>> {
+        let (settings, tree) = (&workspace.project.settings, &workspace.tree);
+        let mut annotated = workspace.scanned().annotated.clone();
+        annotated.retain(|file| files.binary_search(&file).is_ok());
+        let mut suppression = filter::suppress(findings, &annotated, tree, &settings.selection);
+        findings = suppression.kept;
+        if !self.respect.contains(&Filter::Suppressions) {
+            findings.append(&mut suppression.suppressed);
+        }
+        if self.respect.contains(&Filter::Settings) {
+            settings.selection.apply(&mut findings);
+        } else {
+            // A level that the settings raise hides nothing, so it always counts.
+            for finding in &mut findings {
+                finding.level = finding.level.max(settings.selection.level(finding));
+            }
+        }
+        if self.respect.contains(&Filter::Baseline)
+            && let Some(baseline) = workspace.project.baseline()?
+        {
+            let known = baseline.compare(scan::locate(findings.clone(), tree, &settings.custom), tree).known;
+            let known: BTreeSet<_> = known.iter().map(|located| (&located.finding.place, &located.finding.rule)).collect();
+            findings.retain(|finding| !known.contains(&(&finding.place, &finding.rule)));
+        }
+        Ok(findings)
+    }
+}
+
+fn chosen<'a>(selectors: &[Selector], rules: &'a Selection) -> impl Iterator<Item = &'a Rule> {
+    let selects = |selector: &Selector, rule: &Rule| match selector {
+        Selector::Variant(id) => id.split('/').next() == Some(&rule.id),
+        _ => selector.matches(&rule.id),
+    };
+    rules.rules().filter(move |rule| selectors.iter().any(|selector| selects(selector, rule)))
+}
+
+/// A `shell-use` finding for every start of a shell, also where `lint` reports it under another rule.
+fn shell_starts(files: &[&FileName], workspace: &Workspace<'_>) -> Vec<Finding> {
+    let mut gaps = Proof::default();
+    let starts = workspace.with_inventories(|inventory| {
+        workspace.visit(files, CODE, &mut gaps, |source, proof| {
+            let start = |span| Finding::new("shell-use", Level::Note, source.place(span), "This starts a shell.");
+            inventory(source, proof).shell_starts.into_iter().map(start).collect::<Vec<_>>()
+        })
+    });
+    starts.into_iter().flatten().flatten().chain(gaps.into_findings()).collect()
+}
+
+/// Drops a `shell-use` that starts where another finding about a shell does.
+fn one_for_each_shell(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let is_about_shell = |finding: &Finding| ["shell-use", "shell-injection", "remote-script"].contains(&finding.rule.as_str());
+    findings.sort_by_key(|finding| (finding.rule == "shell-use", finding.help.is_empty()));
+    let mut places = BTreeSet::new();
+    findings.retain(|finding| {
+        !is_about_shell(finding)
+            || places.insert((finding.place.file.clone(), finding.place.span.start))
+            || finding.rule != "shell-use"
+    });
+    findings
+}

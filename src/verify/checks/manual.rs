@@ -1,0 +1,31 @@
+//! `manual`.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::verify::evidence::Proof;
+use crate::verify::values::Day;
+
+/// Someone has signed it off. Until both keys are filled in, the check fails.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manual {
+    /// Who.
+    #[serde(default)]
+    by: String,
+    /// When.
+    date: Option<Day>,
+}
+
+impl Manual {
+    pub fn judge(&self, today: Date, proof: &mut Proof) {
+        // East of Greenwich it may be tomorrow already.
+        let latest = today.tomorrow().unwrap_or(today);
+        match (self.by.trim(), self.date) {
+            ("", _) | (_, None) => proof.fails("Nobody has signed this off: it needs `by` and `date`."),
+            (by, Some(Day(date))) if date > latest => proof.fails(format!("The sign-off by {by} is dated in the future ({date}).")),
+            (by, Some(Day(date))) => proof.seen(format!("Signed off by {by} on {date}.")),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! One module per kind of check: its keys, and how it is judged.
+
+mod calls;
+mod command;
+mod files;
+mod findings;
+mod imports;
+mod list;
+mod manual;
+mod matches;
+mod process;
+mod sarif;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::evidence::Proof;
+use super::scope::Scope;
+use super::workspace::Workspace;
+use crate::error::Result;
+use crate::filter::Selection;
+use crate::settings::Document;
+
+/// One way to check a criterion.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(tag = "kind")]
+pub enum Check {
+    NoFindings(findings::NoFindings),
+    Imports(imports::Imports),
+    Calls(calls::Calls),
+    ListExcludes(list::ListExcludes),
+    FilesExist(files::FilesExist),
+    Query(matches::Query),
+    Text(matches::Text),
+    Sarif(sarif::Sarif),
+    Command(command::Command),
+    Manual(manual::Manual),
+}
+
+impl Check {
+    pub const KINDS: [&str; 10] =
+        ["no-findings", "imports", "calls", "list-excludes", "files-exist", "query", "text", "sarif", "command", "manual"];
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::NoFindings(_) => "no-findings",
+            Self::Imports(_) => "imports",
+            Self::Calls(_) => "calls",
+            Self::ListExcludes(_) => "list-excludes",
+            Self::FilesExist(_) => "files-exist",
+            Self::Query(_) => "query",
+            Self::Text(_) => "text",
+            Self::Sarif(_) => "sarif",
+            Self::Command(_) => "command",
+            Self::Manual(_) => "manual",
+        }
+    }
+
+    pub fn scope(&self) -> Option<Scope<'_>> {
+        match self {
+            Self::NoFindings(check) => Some(check.scope()),
+            Self::Imports(check) => Some(check.scope()),
+            Self::Calls(check) => Some(check.scope()),
+            Self::ListExcludes(check) => Some(check.scope()),
+            Self::FilesExist(check) => Some(check.scope()),
+            Self::Query(check) => Some(check.scope()),
+            Self::Text(check) => Some(check.scope()),
+            Self::Sarif(_) | Self::Command(_) | Self::Manual(_) => None,
+        }
+    }
+
+    /// Commands, and the logs that they may write, are taken in the file's order after all other checks.
+    pub fn runs_late(&self) -> bool {
+        matches!(self, Self::Command(_) | Self::Sarif(_))
+    }
+
+    /// What the types cannot refuse by themselves.
+    pub fn validate(&self, rules: &Selection, document: &Document) -> Result<()> {
+        match self {
+            Self::NoFindings(check) => check.rules_to_scan(rules, document).map(drop),
+            Self::Calls(check) => check.validate(document),
+            Self::Query(check) => check.compile(document).map(drop),
+            Self::Text(check) => check.compile(document).map(drop),
+            Self::Command(check) => check.validate(document),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn judge(&self, workspace: &Workspace<'_>) -> Result<Proof> {
+        let mut proof = Proof::default();
+        match self {
+            Self::NoFindings(check) => check.judge(workspace, &mut proof)?,
+            Self::Imports(check) => check.judge(workspace, &mut proof),
+            Self::Calls(check) => check.judge(workspace, &mut proof)?,
+            Self::ListExcludes(check) => check.judge(workspace, &mut proof),
+            Self::FilesExist(check) => check.judge(workspace, &mut proof),
+            Self::Query(check) => check.judge(workspace, &mut proof)?,
+            Self::Text(check) => check.judge(workspace, &mut proof)?,
+            Self::Sarif(check) => check.judge(workspace, &mut proof),
+            Self::Command(check) => check.judge(workspace, &mut proof),
+            Self::Manual(check) => check.judge(workspace.today, &mut proof),
+        }
+        Ok(proof)
+    }
+}

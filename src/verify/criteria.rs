@@ -1,0 +1,166 @@
+//! Reads `acceptance.toml`. The doc comments on its types are the descriptions in the JSON Schema.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::checks::Check;
+use super::values::Words;
+use super::verdict::Waiver;
+use crate::error::{Error, Result};
+use crate::filter::Selection;
+use crate::finding::{Finding, Level};
+use crate::locate::{self, Located, Piece};
+use crate::settings::Document;
+use crate::source::{FileName, Language, Source};
+
+const MAX_ID_BYTES: usize = 100;
+
+/// The acceptance criteria of a design, for `gatelint verify`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "gatelint acceptance criteria")]
+struct Keys {
+    /// The heading of the report.
+    title: Option<Words>,
+    /// The promises to check.
+    #[serde(default)]
+    criterion: Vec<Criterion>,
+}
+
+/// One promise. It holds when all its checks do.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Criterion {
+    /// A short name that no other criterion has, such as AC-1.
+    #[schemars(with = "String")]
+    id: Spanned<Words>,
+    /// The promise, in words.
+    pub(super) text: Words,
+    /// How the promise is checked.
+    #[serde(default)]
+    #[schemars(with = "Vec<Check>")]
+    pub(super) check: Vec<Spanned<Check>>,
+    /// Lets the criterion fail for now.
+    #[schemars(with = "Option<Waiver>")]
+    waiver: Option<Spanned<Waiver>>,
+}
+
+impl Criterion {
+    pub fn id(&self) -> &str {
+        self.id.get_ref()
+    }
+
+    pub(super) fn waiver(&self) -> Option<&Waiver> {
+        self.waiver.as_ref().map(Spanned::get_ref)
+    }
+}
+
+pub struct Criteria {
+    pub(super) document: Document,
+    /// Below the root; for a file elsewhere, its last name.
+    pub(super) name: FileName,
+    keys: Keys,
+}
+
+impl Criteria {
+    pub fn read(document: Document, name: FileName, rules: &Selection) -> Result<Self> {
+        let mut root = document.root()?;
+        for criterion in tables(root.get_mut(), "criterion") {
+            for check in tables(criterion.get_mut(), "check") {
+                nest_under_kind(check, &document)?;
+            }
+        }
+        let keys: Keys = document.parse_value(root)?;
+        if keys.criterion.is_empty() {
+            let error = Error::new(format!("`{}` has no criterion", document.name));
+            return Err(error.help("add a [[criterion]] table with an `id`, a `text` and a [[criterion.check]]"));
+        }
+        let mut ids = BTreeSet::new();
+        for criterion in &keys.criterion {
+            let blame = |error| Err(document.blame(criterion.id.span(), error));
+            if criterion.id().len() > MAX_ID_BYTES || criterion.id().contains(char::is_control) {
+                return blame(Error::new("this is not an id").help("use a short name, such as AC-1"));
+            } else if !ids.insert(criterion.id()) {
+                let error = Error::new(format!("the id `{}` is repeated", criterion.id()));
+                return blame(error.help("give each criterion an id of its own"));
+            }
+            for check in &criterion.check {
+                check.get_ref().validate(rules, &document)?;
+            }
+            if let Some(waiver) = &criterion.waiver {
+                waiver.get_ref().validate().map_err(|error| document.blame(waiver.span(), error))?;
+            }
+        }
+        Ok(Self { document, name, keys })
+    }
+
+    pub(super) fn title(&self) -> &str {
+        self.keys.title.as_deref().unwrap_or("Acceptance criteria")
+    }
+
+    /// The criteria to judge, and those left out.
+    pub fn choose(&self, only: &[String], skip: &[String]) -> Result<(Vec<&Criterion>, Vec<&Criterion>)> {
+        let ids = || self.keys.criterion.iter().map(Criterion::id);
+        if let Some(unknown) = only.iter().chain(skip).find(|id| ids().all(|known| known != *id)) {
+            let error = Error::new(format!("`{}` has no criterion `{unknown}`", self.document.name));
+            return Err(error.suggest(unknown, ids()));
+        }
+        let is_chosen = |criterion: &&Criterion| {
+            let is_in = |ids: &[String]| ids.iter().any(|id| id == criterion.id());
+            (only.is_empty() || is_in(only)) && !is_in(skip)
+        };
+        let (chosen, left_out): (Vec<_>, Vec<_>) = self.keys.criterion.iter().partition(is_chosen);
+        if chosen.is_empty() {
+            return Err(Error::new("--only and --skip leave no criterion to check"));
+        }
+        Ok((chosen, left_out))
+    }
+
+    /// The place of each criterion's id, in the file's order.
+    pub(super) fn locate(&self, criteria: &[&Criterion]) -> Vec<Located> {
+        let source = Source { name: self.name.clone(), language: Language::Toml, text: self.document.text.clone() };
+        let place = |criterion: &&Criterion| {
+            Finding::new(criterion.id(), Level::Error, source.place(criterion.id.span().into()), "")
+        };
+        let piece = || Piece { source: source.clone(), offset: 0, line: 1, column: 1 };
+        locate::locate(criteria.iter().map(place).collect(), &|_, visit| visit(piece()))
+    }
+}
+
+/// The items of the list `key`. Anything of another shape is left for the deserialiser to refuse.
+fn tables<'a, 'i>(table: &'a mut DeValue<'i>, key: &str) -> &'a mut [Spanned<DeValue<'i>>] {
+    let DeValue::Table(table) = table else { return &mut [] };
+    match table.get_mut(key).map(Spanned::get_mut) {
+        Some(DeValue::Array(items)) => items.as_mut(),
+        _ => &mut [],
+    }
+}
+
+/// Turns `{kind = "x", …}` into `{x = {…}}`. serde reads a tag among the keys only by forgetting where each key was.
+fn nest_under_kind(check: &mut Spanned<DeValue<'_>>, document: &Document) -> Result<()> {
+    let span = check.span();
+    let cure = "write a table with a kind, such as `kind = \"no-findings\"`";
+    let no_kind = |span| document.blame(span, Error::new("this check has no `kind`").help(cure));
+    let DeValue::Table(table) = check.get_mut() else { return Err(no_kind(span)) };
+    let kind = table.remove("kind").ok_or_else(|| no_kind(span.clone()))?;
+    let DeValue::String(name) = kind.get_ref() else { return Err(no_kind(kind.span())) };
+    if !Check::KINDS.contains(&name.as_ref()) {
+        let error = Error::new(format!("unknown kind `{name}`")).help(format!("use one of {}", Check::KINDS.join(", ")));
+        return Err(document.blame(kind.span(), error.suggest(name, Check::KINDS)));
+    }
+    let keys = Spanned::new(span, DeValue::Table(std::mem::replace(table, DeTable::new())));
+    table.insert(Spanned::new(kind.span(), name.clone()), keys);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_file_is_current() {
+        crate::settings::assert_schema_is_current::<super::Keys>("acceptance");
+    }
+}
