@@ -1,0 +1,1 @@
+"""A small build runner."""
