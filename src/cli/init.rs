@@ -39,10 +39,13 @@ pub fn run(args: &Args) -> Result<Outcome> {
 /// Leaves whatever has the name already, a link included.
 fn create(folder: &Path, name: &str, text: &str) -> Result<()> {
     let path = folder.join(name);
-    let write = |mut file: std::fs::File| file.write_all(text.as_bytes()).inspect_err(|_| _ = std::fs::remove_file(&path));
+    let write =
+        |mut file: std::fs::File| file.write_all(text.as_bytes()).inspect_err(|_| _ = std::fs::remove_file(&path));
     match std::fs::File::create_new(&path).and_then(write) {
         Ok(()) => output::say(&format!("Wrote {name}.")),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => output::say(&format!("Kept {name}, which exists.")),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            output::say(&format!("Kept {name}, which exists."))
+        }
         Err(error) => return Err(Error::new(format!("cannot write `{name}`: {}", describe(&error)))),
     }
     Ok(())
@@ -50,7 +53,8 @@ fn create(folder: &Path, name: &str, text: &str) -> Result<()> {
 
 fn settings(files: &[FileName]) -> String {
     let folders = files.iter().filter_map(|file| file.path().parent()).flat_map(Path::iter);
-    let vendored: BTreeSet<&str> = folders.filter_map(|folder| VENDORED.into_iter().find(|name| folder == *name)).collect();
+    let vendored: BTreeSet<&str> =
+        folders.filter_map(|folder| VENDORED.into_iter().find(|name| folder == *name)).collect();
     let exclude = match vendored.iter().map(|name| format!("\"{name}/\"")).collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => "# exclude = [\"vendor/\"]".to_owned(),
         folders => format!("exclude = [{folders}]"),
@@ -77,8 +81,14 @@ fn criteria(files: &[FileName]) -> String {
     let has = |path: &str| files.iter().any(|file| file.path().starts_with(path));
     let has_code = |extension: &str| files.iter().any(|file| file.path().extension().is_some_and(|it| it == extension));
     let mut criteria = vec![
-        ("Nothing at warning or above".to_owned(), "respect = [\"suppressions\", \"baseline\", \"settings\", \"exclude\"]".to_owned()),
-        ("No secret is in the tree, not even a suppressed one".into(), "rules = [\"secrets\"]\nrespect = [\"exclude\"]".into()),
+        (
+            "Nothing at warning or above".to_owned(),
+            "respect = [\"suppressions\", \"baseline\", \"settings\", \"exclude\"]".to_owned(),
+        ),
+        (
+            "No secret is in the tree, not even a suppressed one".into(),
+            "rules = [\"secrets\"]\nrespect = [\"exclude\"]".into(),
+        ),
     ];
     if ["py", "rs", "sh"].into_iter().any(has_code) {
         let keys = "rules = [\"shell-injection\", \"code-injection\"]\nlevel = \"error\"\nrespect = [\"exclude\"]";

@@ -62,8 +62,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let (chosen, left_out) = criteria.choose(&args.only, &args.skip)?;
     let policy = project.policy(&args.policy)?;
     let outputs = [&args.output, &args.sarif].into_iter().flatten().filter_map(|path| root.name_of(path));
-    let options =
-        Options { policy: policy.as_ref(), run_commands: args.run_commands, outputs: outputs.map(FileName::new).collect() };
+    let options = Options {
+        policy: policy.as_ref(),
+        run_commands: args.run_commands,
+        outputs: outputs.map(FileName::new).collect(),
+    };
     for gap in &project.gaps {
         output::say(&format!("warning: {} is a link out of the project, so it was not read", gap.place.file));
     }
@@ -99,8 +102,13 @@ impl Args {
         let file = self.file.clone().unwrap_or_else(|| {
             let work_tree = current.ancestors().find(|folder| has(folder, ".git")).unwrap_or(&current);
             let upwards = current.ancestors().take_while(|folder| folder.starts_with(work_tree));
-            let mut folders = self.root.as_deref().into_iter().chain(upwards.take(if self.root.is_some() { 1 } else { usize::MAX }));
-            folders.find(|folder| has(folder, DEFAULT_FILE)).or(self.root.as_deref()).unwrap_or(&current).join(DEFAULT_FILE)
+            let mut folders =
+                self.root.as_deref().into_iter().chain(upwards.take(if self.root.is_some() { 1 } else { usize::MAX }));
+            folders
+                .find(|folder| has(folder, DEFAULT_FILE))
+                .or(self.root.as_deref())
+                .unwrap_or(&current)
+                .join(DEFAULT_FILE)
         });
         let root = self.root.clone().unwrap_or_else(|| {
             let named = current.join(&file);

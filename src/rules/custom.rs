@@ -119,7 +119,9 @@ impl CustomRules {
         self.check_id(id.get_ref()).map_err(|error| (id.span(), error))?;
         let grammar = definition.language.map(RuleLanguage::grammar);
         let matcher = match (call, query, pattern) {
-            (Some(call), None, None) => function_name(call.get_ref()).map(Matcher::Call).map_err(|error| (call.span(), error))?,
+            (Some(call), None, None) => {
+                function_name(call.get_ref()).map(Matcher::Call).map_err(|error| (call.span(), error))?
+            }
             (None, Some(query), None) => {
                 query_matcher(query.get_ref(), grammar).map_err(|error| (query.span(), error))?
             }

@@ -149,7 +149,8 @@ fn nest_under_kind(check: &mut Spanned<DeValue<'_>>, document: &Document) -> Res
     let kind = table.remove("kind").ok_or_else(|| no_kind(span.clone()))?;
     let DeValue::String(name) = kind.get_ref() else { return Err(no_kind(kind.span())) };
     if !Check::KINDS.contains(&name.as_ref()) {
-        let error = Error::new(format!("unknown kind `{name}`")).help(format!("use one of {}", Check::KINDS.join(", ")));
+        let error =
+            Error::new(format!("unknown kind `{name}`")).help(format!("use one of {}", Check::KINDS.join(", ")));
         return Err(document.blame(kind.span(), error.suggest(name, Check::KINDS)));
     }
     let keys = Spanned::new(span, DeValue::Table(std::mem::replace(table, DeTable::new())));

@@ -86,7 +86,8 @@ impl Proof {
     }
 
     pub fn locate(self, check: &'static str, workspace: &Workspace<'_>) -> Vec<Evidence> {
-        let remark = |(bearing, text): (Bearing, String)| Evidence { bearing, check, text: workspace.scrub(&text), place: None };
+        let remark =
+            |(bearing, text): (Bearing, String)| Evidence { bearing, check, text: workspace.scrub(&text), place: None };
         let mut evidence: Vec<Evidence> = self.remarks.into_iter().map(remark).collect();
         for (bearing, mut findings) in self.places {
             findings.sort_unstable();

@@ -16,7 +16,7 @@ use crate::source::FileName;
 /// A file, a folder or a pattern, relative to the root.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Below")]
-#[schemars(inline)]
+#[schemars(inline, with = "String")]
 pub struct Pattern {
     written: String,
     /// As a plain path, which a name with brackets in it is too.
@@ -34,7 +34,8 @@ impl TryFrom<Below> for Pattern {
             return Err("a path cannot start with `!`: put it in `except`");
         }
         let path: PathBuf = Path::new(&written).components().filter(|part| *part != Component::CurDir).collect();
-        let prefix: PathBuf = path.iter().take_while(|part| !part.to_string_lossy().contains(['*', '?', '[', '{'])).collect();
+        let prefix: PathBuf =
+            path.iter().take_while(|part| !part.to_string_lossy().contains(['*', '?', '[', '{'])).collect();
         // A plain name is one file, or `README.md` would be found in any folder. `*.py` is found in all, as in git.
         let depth = if written.trim_end_matches('/').contains('/') { "" } else { "**/" };
         let compile = || GlobBuilder::new(&format!("{depth}{}", path.display())).literal_separator(true).build();
@@ -56,15 +57,17 @@ impl Pattern {
 
     /// Whether it matches `path` or a folder above it.
     fn covers(&self, path: &Path) -> bool {
-        let matches = |glob: &GlobMatcher| path.ancestors().take_while(|it| it.parent().is_some()).any(|it| glob.is_match(it));
+        let matches =
+            |glob: &GlobMatcher| path.ancestors().take_while(|it| it.parent().is_some()).any(|it| glob.is_match(it));
         path.starts_with(&self.path) || (path.starts_with(&self.prefix) && self.glob.as_ref().is_some_and(matches))
     }
 
     /// Whether it could match something in `path`, which could not be looked into and may be a folder.
     fn may_reach_into(&self, path: &Path) -> bool {
-        let goes_deeper = self.glob.as_ref().is_some_and(|glob| {
-            glob.glob().glob().contains("**") || self.path.iter().count() > path.iter().count()
-        });
+        let goes_deeper = self
+            .glob
+            .as_ref()
+            .is_some_and(|glob| glob.glob().glob().contains("**") || self.path.iter().count() > path.iter().count());
         self.covers(path)
             || self.prefix.starts_with(path)
             || (goes_deeper && path.starts_with(&self.prefix) && path.extension().is_none())
@@ -111,7 +114,8 @@ impl Scope<'_> {
             let mut all = BTreeSet::new();
             for pattern in patterns {
                 let mut files = pattern.files(workspace);
-                if files.is_empty() && !workspace.tree.findings.iter().any(|gap| pattern.covers(gap.place.file.path())) {
+                if files.is_empty() && !workspace.tree.findings.iter().any(|gap| pattern.covers(gap.place.file.path()))
+                {
                     proof.unknown(format!("`{pattern}` in `{key}` matches no file."));
                 }
                 all.append(&mut files);

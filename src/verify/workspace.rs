@@ -93,7 +93,7 @@ impl<'a> Workspace<'a> {
                 links.push((name.clone(), target));
             }
         }
-        let today = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date();
+        let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
         Ok(Self { project, criteria, options, tree, today, links, hidden, rules, scanned: OnceLock::new() })
     }
 
@@ -109,7 +109,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn scanned(&self) -> &Scanned {
-        let scan = || Scan { rules: Some(self.rules.clone()), ..Scan::new(&self.project.settings, self.options.policy) };
+        let scan =
+            || Scan { rules: Some(self.rules.clone()), ..Scan::new(&self.project.settings, self.options.policy) };
         self.scanned.get_or_init(|| scan().run(&self.tree))
     }
 

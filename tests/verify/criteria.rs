@@ -52,7 +52,9 @@ fn every_check_of_a_criterion_must_hold() {
 fn a_waiver_covers_a_known_failure_until_it_expires() {
     let project = Project::new(&[]);
     project.check(&format!("{FAILS}\n{BACKLOG}\nuntil = 2999-01-01")).is("waived", "SEC-12");
-    project.check(&format!("{FAILS}\n[criterion.waiver]\nstatus = 'accepted'\nreason = 'Why'\nowner = 'Ada'")).is("waived", "Ada");
+    project
+        .check(&format!("{FAILS}\n[criterion.waiver]\nstatus = 'accepted'\nreason = 'Why'\nowner = 'Ada'"))
+        .is("waived", "Ada");
     project.check(&format!("{FAILS}\n{BACKLOG}\nuntil = 2020-01-01")).is("fail", "expired");
     project.check(&format!("{HOLDS}\n{BACKLOG}")).is("fail", "no longer needed");
     project.check(&format!("kind = 'no-findings'\npaths = ['gone']\n{BACKLOG}")).is("error", "was not checked");

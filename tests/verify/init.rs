@@ -6,7 +6,8 @@ use crate::common::{Project, github_token};
 #[test]
 fn what_it_writes_fits_the_project_and_works() {
     let workflow = "on: push\njobs:\n  a:\n    steps:\n      - run: echo hello\n";
-    let project = Project::new(&[("a.py", CLEAN), ("vendor/b.txt", &github_token(1)), (".gitea/workflows/ci.yml", workflow)]);
+    let project =
+        Project::new(&[("a.py", CLEAN), ("vendor/b.txt", &github_token(1)), (".gitea/workflows/ci.yml", workflow)]);
     assert_eq!(project.run(&["init"]).code, 0);
     let criteria = project.read("acceptance.toml");
     assert!(criteria.contains(".gitea/workflows") && criteria.contains("pytest"), "{criteria}");

@@ -209,7 +209,10 @@ fn text_matches_lines_and_not_the_criteria_themselves() {
     project.write("a.txt", "a\r\nready\r\nb\r\n").check(&keys("some")).is("pass", "1 time");
     project.check(&keys("none")).is_at("fail", &["a.txt:2"]);
     project.check(&format!("{}\npaths = ['gone.txt']", keys("none"))).is("error", "matches no file");
-    project.write("a.bin", [0u8; 100]).check(&format!("{}\npaths = ['a.bin']", keys("none"))).is_at("error", &["a.bin"]);
+    project
+        .write("a.bin", [0u8; 100])
+        .check(&format!("{}\npaths = ['a.bin']", keys("none")))
+        .is_at("error", &["a.bin"]);
 }
 
 #[test]

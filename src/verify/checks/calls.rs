@@ -70,7 +70,8 @@ impl Calls {
     pub fn validate(&self, document: &Document) -> Result<()> {
         match &self.value {
             Some(value) if self.argument.is_none() => {
-                let error = Error::new("a `value` needs an `argument`").help("name its keyword, or its position from 0");
+                let error =
+                    Error::new("a `value` needs an `argument`").help("name its keyword, or its position from 0");
                 Err(document.blame(value.span(), error))
             }
             _ => self.function(document).map(drop),
@@ -115,12 +116,15 @@ impl Calls {
             Argument::Position(index) => passed.position == Some(*index),
         });
         let (passed, value) = match (passed, &self.value) {
-            (None, _) if call.open => return (Answer::Maybe, format!("This call may pass {wanted} in arguments that are out of sight.")),
+            (None, _) if call.open => {
+                return (Answer::Maybe, format!("This call may pass {wanted} in arguments that are out of sight."));
+            }
             (None, _) => return (Answer::No, format!("This call does not pass {wanted}.")),
             (Some(_), None) => return (Answer::Yes, format!("This call passes {wanted}.")),
             (Some(passed), Some(value)) => (passed, value.get_ref().trim()),
         };
-        let is_imported = |head: &str| inventory.imports.iter().any(|(name, _)| name.split('.').any(|part| part == head));
+        let is_imported =
+            |head: &str| inventory.imports.iter().any(|(name, _)| name.split('.').any(|part| part == head));
         let answer = compare(passed, source.slice(passed.span), value, &is_imported);
         let text = match answer {
             Answer::Yes => format!("This call passes `{value}` for {wanted}."),
@@ -144,7 +148,8 @@ fn compare(passed: &CallArgument, code: &str, wanted: &str, is_imported: &dyn Fn
         (Some(constant), Some(_)) if !passed.is_string && constant.eq_ignore_ascii_case(wanted) => Answer::Yes,
         // `1` is not `True`, but does the same; the text "False" does the opposite of `False`.
         (Some(constant), Some(flag)) => {
-            let is_falsy = constant.is_empty() || (!passed.is_string && ["False", "false", "None", "0"].contains(&constant));
+            let is_falsy =
+                constant.is_empty() || (!passed.is_string && ["False", "false", "None", "0"].contains(&constant));
             if flag == is_falsy { Answer::No } else { Answer::Maybe }
         }
         (Some(constant), None) if passed.is_string => yes_if(constant == quoted.unwrap_or(wanted) && wanted != "None"),
@@ -154,10 +159,12 @@ fn compare(passed: &CallArgument, code: &str, wanted: &str, is_imported: &dyn Fn
             let (code, wanted) = (plain(code), plain(wanted));
             let keyword = passed.name.as_ref().map(|name| format!("{name}="));
             let code = keyword.and_then(|keyword| code.strip_prefix(&keyword)).unwrap_or(&code);
-            let is_path = |text: &str| text.contains('.') && text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+            let is_path =
+                |text: &str| text.contains('.') && text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
             // Two members of one imported module, such as `yaml.Loader` and `yaml.SafeLoader`, differ.
             let module = |text: &str| text.rsplit_once('.').map(|(module, _)| module.to_owned());
-            let is_sibling = is_path(code) && module(code) == module(&wanted) && code.split('.').next().is_some_and(is_imported);
+            let is_sibling =
+                is_path(code) && module(code) == module(&wanted) && code.split('.').next().is_some_and(is_imported);
             if code == wanted || is_sibling { yes_if(code == wanted) } else { Answer::Maybe }
         }
     }

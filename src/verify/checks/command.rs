@@ -58,10 +58,13 @@ impl Command {
         }
         // A virtual environment's `python` is a link to the system's, so only the folders on the way must stay inside.
         let is_in_project = program.is_relative() && argv[0].contains('/');
-        if is_in_project && !program.parent().is_some_and(|folder| matches!(root.resolve(folder), Resolved::Inside(_))) {
-            return proof.unknown(format!("`{shown}` was not started, since a link leads its path out of the project."));
+        if is_in_project && !program.parent().is_some_and(|folder| matches!(root.resolve(folder), Resolved::Inside(_)))
+        {
+            return proof
+                .unknown(format!("`{shown}` was not started, since a link leads its path out of the project."));
         }
-        let mut command = std::process::Command::new(if is_in_project { root.path().join(program) } else { program.into() });
+        let mut command =
+            std::process::Command::new(if is_in_project { root.path().join(program) } else { program.into() });
         command.args(&argv[1..]).current_dir(root.path());
         let seconds = self.timeout.map_or(DEFAULT_SECONDS, NonZeroU32::get);
         let Ended { status, output } = match process::run(command, Duration::from_secs(seconds.into())) {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::report::summary::counted;
+use crate::source::FileName;
 use crate::verify::evidence::{Bearing, Proof};
 use crate::verify::scope::{Pattern, Scope};
 use crate::verify::values::Several;
@@ -45,7 +46,7 @@ impl FilesExist {
             workspace.visit(&files, CODE, proof, |source, proof| inventory(source, proof).tests.len())
         });
         // A folder or a pattern also matches the data that tests read.
-        let is_judged = |(file, count): &(_, Option<usize>)| count.is_some() || self.scope().names(file);
+        let is_judged = |(file, count): &(&FileName, Option<usize>)| count.is_some() || self.scope().names(file);
         let judged: Vec<_> = files.iter().copied().zip(counts).filter(is_judged).collect();
         if judged.is_empty() && !files.is_empty() {
             proof.fails(format!("None of the files is {}, so they hold no tests.", CODE.name));

@@ -64,7 +64,8 @@ impl NoFindings {
 
     fn selectors(&self, rules: &Selection, document: &Document) -> Result<Vec<Selector>> {
         let Some(names) = &self.rules else { return Ok(vec![Selector::All]) };
-        let selector = |name: &Spanned<String>| rules.selector(name.get_ref()).map_err(|error| document.blame(name.span(), error));
+        let selector =
+            |name: &Spanned<String>| rules.selector(name.get_ref()).map_err(|error| document.blame(name.span(), error));
         names.iter().map(selector).collect()
     }
 
@@ -84,9 +85,9 @@ impl NoFindings {
             selectors.iter().any(|selector| selector.matches(&finding.rule))
                 && (finding.level >= level || (is_named(&finding.rule) && gives_only_notes()))
         };
-        let needs_syntax = rules.iter().any(|rule| {
-            !TEXT_FAMILIES.contains(&rule.family.as_str()) && !settings.custom.is_token(&rule.id)
-        });
+        let needs_syntax = rules
+            .iter()
+            .any(|rule| !TEXT_FAMILIES.contains(&rule.family.as_str()) && !settings.custom.is_token(&rule.id));
         let is_gap = |finding: &Finding| match finding.rule.as_str() {
             "parse-error" => needs_syntax,
             "unscanned-file" => true,
@@ -100,7 +101,10 @@ impl NoFindings {
         let mut findings = self.without_hidden(findings, &files, workspace)?;
         findings.retain(|finding| counts(finding) || is_gap(finding));
         for finding in one_for_each_shell(findings) {
-            proof.finding(if counts(&finding) && finding.rule != "unscanned-file" { Bearing::Fails } else { Bearing::Unknown }, finding);
+            proof.finding(
+                if counts(&finding) && finding.rule != "unscanned-file" { Bearing::Fails } else { Bearing::Unknown },
+                finding,
+            );
         }
 
         if is_named("policy-violation") && workspace.options.policy.is_none() {
@@ -112,7 +116,11 @@ impl NoFindings {
             proof.unknown(format!("No file in scope is {}, so these rules can find nothing.", CODE.name));
         }
         let names = self.rules.as_ref().map_or("all rules".into(), |names| listed(names.iter().map(Spanned::get_ref)));
-        let from = if rules.iter().all(|rule| rule.level == Level::Note) { String::new() } else { format!(", at {} or above", level.name()) };
+        let from = if rules.iter().all(|rule| rule.level == Level::Note) {
+            String::new()
+        } else {
+            format!(", at {} or above", level.name())
+        };
         proof.seen(format!("Scanned {} for {names}{from}.", counted(files.len(), "file")));
         Ok(())
     }
@@ -163,7 +171,8 @@ impl NoFindings {
             && let Some(baseline) = workspace.project.baseline()?
         {
             let known = baseline.compare(scan::locate(findings.clone(), tree, &settings.custom), tree).known;
-            let known: BTreeSet<_> = known.iter().map(|located| (&located.finding.place, &located.finding.rule)).collect();
+            let known: BTreeSet<_> =
+                known.iter().map(|located| (&located.finding.place, &located.finding.rule)).collect();
             findings.retain(|finding| !known.contains(&(&finding.place, &finding.rule)));
         }
         Ok(findings)
@@ -192,7 +201,8 @@ fn shell_starts(files: &[&FileName], workspace: &Workspace<'_>) -> Vec<Finding> 
 
 /// Drops a `shell-use` that starts where another finding about a shell does.
 fn one_for_each_shell(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let is_about_shell = |finding: &Finding| ["shell-use", "shell-injection", "remote-script"].contains(&finding.rule.as_str());
+    let is_about_shell =
+        |finding: &Finding| ["shell-use", "shell-injection", "remote-script"].contains(&finding.rule.as_str());
     findings.sort_by_key(|finding| (finding.rule == "shell-use", finding.help.is_empty()));
     let mut places = BTreeSet::new();
     findings.retain(|finding| {

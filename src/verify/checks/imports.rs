@@ -39,10 +39,16 @@ impl Imports {
             workspace.visit_scope(self.scope(), MODULES, proof, |source, proof| {
                 let imports = inventory(source, proof).imports;
                 match imports.iter().find(|(name, _)| wanted.iter().any(|wanted| dotted(name).contains(wanted))) {
-                    Some((name, span)) => proof.at(Bearing::Seen, source.place(*span), format!("This imports `{name}`.")),
+                    Some((name, span)) => {
+                        proof.at(Bearing::Seen, source.place(*span), format!("This imports `{name}`."))
+                    }
                     None => {
                         let verb = if self.any.len() == 1 { "does not import" } else { "imports none of" };
-                        proof.on_file(Bearing::Fails, &source.name, format!("This file {verb} {}.", listed(&*self.any)));
+                        proof.on_file(
+                            Bearing::Fails,
+                            &source.name,
+                            format!("This file {verb} {}.", listed(&*self.any)),
+                        );
                     }
                 }
             })

@@ -24,7 +24,9 @@ impl Manual {
         let latest = today.tomorrow().unwrap_or(today);
         match (self.by.trim(), self.date) {
             ("", _) | (_, None) => proof.fails("Nobody has signed this off: it needs `by` and `date`."),
-            (by, Some(Day(date))) if date > latest => proof.fails(format!("The sign-off by {by} is dated in the future ({date}).")),
+            (by, Some(Day(date))) if date > latest => {
+                proof.fails(format!("The sign-off by {by} is dated in the future ({date})."))
+            }
             (by, Some(Day(date))) => proof.seen(format!("Signed off by {by} on {date}.")),
         }
     }

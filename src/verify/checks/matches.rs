@@ -80,7 +80,8 @@ impl Query {
 
     pub fn judge(&self, workspace: &Workspace<'_>, proof: &mut Proof) -> Result<()> {
         let (query, grammar) = (self.compile(&workspace.criteria.document)?, self.language.grammar());
-        let readable = Readable { accepts: &|language| grammar_of(language) == Some(grammar), name: &format!("{grammar:?}") };
+        let readable =
+            Readable { accepts: &|language| grammar_of(language) == Some(grammar), name: &format!("{grammar:?}") };
         let found = workspace.visit_scope(self.scope(), readable, proof, |source, proof| {
             let spans = syntax::parse(grammar, &source.text).and_then(|tree| {
                 if let Some(span) = syntax::first_error(tree.root_node()) {

@@ -39,8 +39,18 @@ pub enum Check {
 }
 
 impl Check {
-    pub const KINDS: [&str; 10] =
-        ["no-findings", "imports", "calls", "list-excludes", "files-exist", "query", "text", "sarif", "command", "manual"];
+    pub const KINDS: [&str; 10] = [
+        "no-findings",
+        "imports",
+        "calls",
+        "list-excludes",
+        "files-exist",
+        "query",
+        "text",
+        "sarif",
+        "command",
+        "manual",
+    ];
 
     pub fn kind(&self) -> &'static str {
         match self {

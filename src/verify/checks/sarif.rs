@@ -50,16 +50,25 @@ impl Sarif {
         }
         // The standard tells a run that found nothing from one that broke off by an empty list.
         let Some(results) = &run.results else {
-            return proof.unknown(format!("The run of {tool} in `{name}` has no list of results, so it did not finish."));
+            return proof
+                .unknown(format!("The run of {tool} in `{name}` has no list of results, so it did not finish."));
         };
         for result in results {
             // Its message stays unprinted: a secret scanner's may quote what it found.
             if let Some(level) = run.level_of(result).filter(|level| *level >= threshold) {
                 let rule = result.rule_id().map(|id| format!(" `{id}`")).unwrap_or_default();
-                proof.fails(format!("{tool} reports the {}{rule}{}.", level.name(), result.place().unwrap_or_default()));
+                proof.fails(format!(
+                    "{tool} reports the {}{rule}{}.",
+                    level.name(),
+                    result.place().unwrap_or_default()
+                ));
             }
         }
-        proof.seen(format!("Read {} of {tool} in `{name}`, at {} or above.", counted(results.len(), "result"), threshold.name()));
+        proof.seen(format!(
+            "Read {} of {tool} in `{name}`, at {} or above.",
+            counted(results.len(), "result"),
+            threshold.name()
+        ));
     }
 }
 

@@ -7,7 +7,8 @@ use crate::report::VERSION;
 use crate::report::escape::{markdown, markdown_code};
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let commit = report.commit.as_ref().map(|commit| format!(" in a work tree on commit `{commit}`")).unwrap_or_default();
+    let commit =
+        report.commit.as_ref().map(|commit| format!(" in a work tree on commit `{commit}`")).unwrap_or_default();
     writeln!(out, "## {}\n\n{} Checked by gatelint {VERSION}{commit}.\n", markdown(&report.title()), report.totals())?;
     if let Some(partial) = report.partial() {
         writeln!(out, "**{}**\n", markdown(&partial))?;
