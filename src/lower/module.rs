@@ -67,14 +67,7 @@ impl Module {
 
     pub fn of_code(source: Source, code: Vec<Expr>) -> Self {
         let top = Rc::new(Scope::of_code(code));
-        Self {
-            source,
-            top,
-            prose: Vec::new(),
-            first_error: Cell::new(None),
-            limit: Cell::new(None),
-            is_outlined: false,
-        }
+        Self { source, top, prose: Vec::new(), first_error: Cell::new(None), limit: Cell::new(None), is_outlined: false }
     }
 
     fn outlined(source: Source, outline: outline::Outline) -> Self {
@@ -128,9 +121,7 @@ impl Module {
             return text;
         }
         match word_at(text, 0) {
-            "import" | "from" | "if" | "try" | "with" | "for" | "while" | "match" | "class" | "async" | "assert" => {
-                text
-            }
+            "import" | "from" | "if" | "try" | "with" | "for" | "while" | "match" | "class" | "async" | "assert" => text,
             _ if text.starts_with('@') => text,
             _ if text.starts_with(['"', '\'']) => "",
             _ => {
