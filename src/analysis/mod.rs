@@ -10,18 +10,22 @@ pub type Reader<'a> = &'a (dyn Fn(&FileName) -> Option<Source> + Sync);
 
 pub struct Analysis<'a> {
     read: Reader<'a>,
+    exhaustive: bool,
 }
 
 impl<'a> Analysis<'a> {
     /// `files` are the files of the scan, sorted.
     pub fn new(files: &'a [FileName], read: Reader<'a>, tables: &ProjectTables, exhaustive: bool) -> Self {
-        Self { read }
+        Self { read, exhaustive }
     }
 
     /// The first pass, called for every file from many threads. It gives the findings of the exec, paths, guards,
     /// injection, crypto and config families, those of the allowlist family in code, and `parse-error`.
     pub fn check(&self, source: &Source) -> Vec<Finding> {
-        Vec::new()
+        if !self.exhaustive && !crate::rules::allowlist::concerns(source) {
+            return Vec::new();
+        }
+        crate::rules::allowlist::check_code(source, &self.inventory(source).items.iter().collect::<Vec<_>>())
     }
 
     /// Follows values across files, on the current rayon pool. Takes all the findings of the scan so far, and gives
@@ -32,7 +36,14 @@ impl<'a> Analysis<'a> {
 
     /// Parses all of a Python, Rust or shell-holding file.
     pub fn inventory(&self, source: &Source) -> Inventory {
-        Inventory::default()
+        use crate::lower::{bash, hosts, module::Module};
+        let items = if matches!(source.language, Language::Python | Language::Rust) {
+            let module = Module::whole(source.clone());
+            module.top.items.iter().flat_map(|item| module.code(item).to_vec()).collect()
+        } else {
+            hosts::scripts(source).unwrap_or_default().iter().flat_map(|script| bash::lower(script).body).collect()
+        };
+        Inventory { items, ..Inventory::default() }
     }
 }
 
