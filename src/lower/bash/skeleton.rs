@@ -1,0 +1,207 @@
+//! One statement's keywords and operators, with the letter `w` for each piece that is lowered already.
+
+use std::rc::Rc;
+
+use tree_sitter::Node;
+
+use super::sequence;
+use crate::lower::model::{Arm, Command, Expr, Function, Kind, Loop, Op, Redirect};
+use crate::parse::syntax::{self, Grammar, Limit, MAX_DEPTH};
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Skeleton {
+    text: String,
+    pub tokens: Vec<Token>,
+    pub first_error: Option<Span>,
+    pub limit: Option<Limit>,
+}
+
+pub struct Token {
+    at: usize,
+    pub span: Span,
+    value: Option<Expr>,
+    /// Those of the command that ends with this token.
+    pub redirects: Vec<Redirect>,
+    /// A `!` stands before the pipeline that starts with this token.
+    pub negated: bool,
+}
+
+impl Skeleton {
+    pub fn push(&mut self, text: &str, span: Span, value: Option<Expr>) -> &mut Token {
+        self.tokens.push(Token { at: self.text.len(), span, value, redirects: Vec::new(), negated: false });
+        self.text.push_str(text);
+        self.text.push(' ');
+        let last = self.tokens.len() - 1;
+        &mut self.tokens[last]
+    }
+
+    /// Lowers the statement into `body`, and makes room for the next.
+    pub fn flush(&mut self, depth: usize, body: &mut Vec<Expr>) {
+        if self.tokens.len() > 1 {
+            self.text.push('\n');
+            match syntax::parse(Grammar::Bash, &self.text) {
+                Ok(tree) => {
+                    let error = syntax::first_error(tree.root_node()).map(|span| self.tokens[self.index(span.start)].span);
+                    self.first_error = self.first_error.or(error);
+                    body.extend(self.all(&children(tree.root_node()), depth));
+                }
+                Err(limit) => self.limit = Some(limit),
+            }
+        }
+        // A lone command, and whatever an error kept out of the tree.
+        for index in 0..self.tokens.len() {
+            if let Some(value) = self.tokens[index].value.take() {
+                let value = self.redirected(value, index);
+                body.push(if self.tokens[index].negated { not(value) } else { value });
+            }
+        }
+        self.text.clear();
+        self.tokens.clear();
+    }
+
+    fn index(&self, byte: usize) -> usize {
+        self.tokens.partition_point(|token| token.at <= byte).saturating_sub(1)
+    }
+
+    fn last_index(&self, node: Node) -> usize {
+        self.index(node.end_byte().saturating_sub(1))
+    }
+
+    fn span(&self, node: Node) -> Span {
+        self.tokens[self.index(node.start_byte())].span.to(self.tokens[self.last_index(node)].span)
+    }
+
+    /// The piece that the first token of `node` carries.
+    fn piece(&mut self, node: Node) -> Option<Expr> {
+        let index = self.index(node.start_byte());
+        self.tokens[index].value.take()
+    }
+
+    fn all(&mut self, nodes: &[Node], depth: usize) -> Vec<Expr> {
+        let named = nodes.iter().filter(|node| node.is_named());
+        named.filter_map(|node| syntax::deeper(|| self.statement(*node, depth + 1))).collect()
+    }
+
+    fn block(&mut self, nodes: &[Node], around: Span, depth: usize) -> Expr {
+        let body = self.all(nodes, depth);
+        let span = body.first().zip(body.last()).map_or(around, |(first, last)| first.span.to(last.span));
+        Expr::new(Kind::Block(body), span)
+    }
+
+    fn statement(&mut self, node: Node, depth: usize) -> Option<Expr> {
+        if depth > MAX_DEPTH {
+            self.limit = Some(Limit::Nesting);
+            return None;
+        }
+        let (first, last, span) = (self.index(node.start_byte()), self.last_index(node), self.span(node));
+        let joins = matches!(node.kind(), "list" | "ERROR");
+        let negated = !joins && std::mem::take(&mut self.tokens[first].negated);
+        let mut value = match node.kind() {
+            "command" | "word" | "command_name" => self.piece(node)?,
+            _ => Expr::new(self.compound(node, span, depth)?, span),
+        };
+        if !joins && node.kind() != "pipeline" {
+            value = self.redirected(value, last);
+        }
+        Some(if negated { not(value) } else { value })
+    }
+
+    fn compound(&mut self, node: Node, span: Span, depth: usize) -> Option<Kind> {
+        let parts = children(node);
+        let before_last = &parts[..parts.len().saturating_sub(1)];
+        Some(match node.kind() {
+            "list" => {
+                let op = if parts.iter().any(|part| part.kind() == "&&") { Op::And } else { Op::Or };
+                match <[Expr; 2]>::try_from(self.all(&parts, depth)) {
+                    Ok([left, right]) => Kind::Binary(op, Box::new(left), Box::new(right)),
+                    Err(sides) => Kind::Block(sides),
+                }
+            }
+            "pipeline" => {
+                let flat = |stage: Expr| if let Kind::Pipeline(inner) = stage.kind { inner } else { vec![stage] };
+                Kind::Pipeline(self.all(&parts, depth).into_iter().flat_map(flat).collect())
+            }
+            "if_statement" => self.branches(&parts, span, depth),
+            "while_statement" => {
+                let mut head = sequence(self.all(before_last, depth), span);
+                if parts.first()?.kind() == "until" {
+                    head = not(head);
+                }
+                let body = self.block(&children(*parts.last()?), span, depth);
+                Kind::Loop(Box::new(Loop { binding: None, head, body, collects: false }))
+            }
+            "for_statement" => {
+                let Kind::Assign(header) = self.piece(node)?.kind else { return None };
+                let body = self.block(&children(*parts.last()?), span, depth);
+                Kind::Loop(Box::new(Loop { binding: Some(header.target), head: header.value, body, collects: false }))
+            }
+            "case_statement" => {
+                let subject = self.piece(node)?;
+                let items = parts.iter().filter(|part| part.kind() == "case_item");
+                let arms = items.filter_map(|item| {
+                    let pattern = self.piece(*item)?;
+                    let body = self.block(children(*item).get(1..)?, pattern.span, depth);
+                    Some(Arm { pattern, guard: None, body })
+                });
+                Kind::Match(Box::new(subject), arms.collect())
+            }
+            "function_definition" => {
+                let name = self.piece(node)?.as_str()?.into();
+                let body = self.all(&parts[before_last.len()..], depth).pop()?;
+                let (params, decorators) = (Vec::new(), Vec::new());
+                Kind::Function(Rc::new(Function { name, span, params, decorators, returns: None, body, public: true }))
+            }
+            _ => Kind::Block(self.all(&parts, depth)),
+        })
+    }
+
+    /// `parts` are those of an `if`, with its `elif` and `else` clauses at the end.
+    fn branches(&mut self, parts: &[Node], span: Span, depth: usize) -> Kind {
+        let clauses = parts.iter().position(|part| part.kind().ends_with("_clause")).unwrap_or(parts.len());
+        let end = Span::new(span.end, span.end);
+        let mut otherwise = Expr::new(Kind::Block(Vec::new()), end);
+        for (index, clause) in parts[clauses..].iter().enumerate().rev().filter(|(_, part)| part.is_named()) {
+            let (parts, span, depth) = (children(*clause), self.span(*clause), depth + index + 1);
+            otherwise = match clause.kind() {
+                _ if depth > MAX_DEPTH => {
+                    self.limit = Some(Limit::Nesting);
+                    continue;
+                }
+                "elif_clause" => Expr::new(self.branch(&parts, otherwise, span, depth), span.to(end)),
+                _ => self.block(&parts, span, depth),
+            };
+        }
+        self.branch(&parts[..clauses], otherwise, span, depth)
+    }
+
+    fn branch(&mut self, parts: &[Node], otherwise: Expr, span: Span, depth: usize) -> Kind {
+        let (condition, body) = parts.split_at(parts.iter().position(|part| part.kind() == "then").unwrap_or_default());
+        let condition = sequence(self.all(condition, depth), span);
+        Kind::If(Box::new([condition, self.block(body, span, depth), otherwise]))
+    }
+
+    fn redirected(&mut self, mut value: Expr, last: usize) -> Expr {
+        let redirects = std::mem::take(&mut self.tokens[last].redirects);
+        match &mut value.kind {
+            _ if redirects.is_empty() => value,
+            Kind::Command(command) => {
+                command.redirects = redirects;
+                value
+            }
+            _ => {
+                let span = value.span;
+                Expr::new(Kind::Command(Box::new(Command { redirects, compound: Some(value), ..Command::default() })), span)
+            }
+        }
+    }
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children(&mut node.walk()).collect()
+}
+
+pub fn not(value: Expr) -> Expr {
+    let span = value.span;
+    Expr::new(Kind::Not(Box::new(value)), span)
+}

@@ -1,5 +1,0 @@
-use super::Documents;
-
-pub fn lower(text: &str) -> Documents {
-    Documents::default()
-}
