@@ -128,7 +128,8 @@ fn finish(mut command: Command, declared: Vec<Expr>, span: Span) -> Expr {
         "break" if is_plain && is_counted => Kind::Break,
         "continue" if is_plain && is_counted => Kind::Continue,
         "[" => {
-            command.words[0] = Word { value: Expr::new(Kind::Str("test".into()), command.words[0].value.span), splits: false };
+            command.words[0] =
+                Word { value: Expr::new(Kind::Str("test".into()), command.words[0].value.span), splits: false };
             command.words.pop_if(|last| last.value.as_str() == Some("]"));
             Kind::Command(Box::new(command))
         }

@@ -100,7 +100,9 @@ impl Reader<'_> {
                 [b'\\', b'x', ..] => (16, 2, 2),
                 [b'\\', b'u', ..] => (16, 2, 4),
                 [b'\\', b'U', ..] => (16, 2, 8),
-                [b'\\', letter, ..] if let Some(index) = b"abeEfnrtv\\'\"?".iter().position(|known| known == letter) => {
+                [b'\\', letter, ..]
+                    if let Some(index) = b"abeEfnrtv\\'\"?".iter().position(|known| known == letter) =>
+                {
                     self.at += 2;
                     self.literal(parts, b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\'\"?"[index].into(), start);
                     continue;
@@ -127,7 +129,9 @@ impl Reader<'_> {
         let start = self.at;
         self.eat("${");
         let prefix = match self.rest().as_bytes() {
-            [b'#' | b'!', next, ..] if is_name_byte(*next) || b"@*#".contains(next) => self.take_while(|byte| byte == b'#' || byte == b'!'),
+            [b'#' | b'!', next, ..] if is_name_byte(*next) || b"@*#".contains(next) => {
+                self.take_while(|byte| byte == b'#' || byte == b'!')
+            }
             _ => "",
         };
         let name = &self.rest()[..self.name_length()];
@@ -161,7 +165,9 @@ impl Reader<'_> {
             (None, Some("@Q")) => Kind::Convert(Conversion::ShellQuoted, Box::new(value)),
             (None, Some("##*/")) => Kind::Convert(Conversion::BaseName, Box::new(value)),
             (None, Some(_)) => Kind::Convert(Conversion::Edited, Box::new(value)),
-            (None, None) => Kind::Convert(Conversion::Edited, Box::new(Expr::new(Kind::Format(vec![value, operand]), span))),
+            (None, None) => {
+                Kind::Convert(Conversion::Edited, Box::new(Expr::new(Kind::Format(vec![value, operand]), span)))
+            }
         };
         Expr::new(kind, span)
     }
@@ -186,7 +192,10 @@ impl Reader<'_> {
             let at = self.at;
             match self.rest().chars().next() {
                 Some(')' | ']') if open > 0 => open -= 1,
-                None | Some(')') => break self.error(start),
+                None | Some(')') => {
+                    self.error(start);
+                    break;
+                }
                 Some('(' | '[') if open > MAX_DEPTH => self.stop(Limit::Nesting),
                 Some('(' | '[') => open += 1,
                 Some('$' | '`') if self.nested(2, |this| this.expansion(true, &mut parts)) => continue,

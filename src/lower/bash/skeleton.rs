@@ -42,7 +42,8 @@ impl Skeleton {
             self.text.push('\n');
             match syntax::parse(Grammar::Bash, &self.text) {
                 Ok(tree) => {
-                    let error = syntax::first_error(tree.root_node()).map(|span| self.tokens[self.index(span.start)].span);
+                    let error =
+                        syntax::first_error(tree.root_node()).map(|span| self.tokens[self.index(span.start)].span);
                     self.first_error = self.first_error.or(error);
                     body.extend(self.all(&children(tree.root_node()), depth));
                 }
@@ -191,7 +192,10 @@ impl Skeleton {
             }
             _ => {
                 let span = value.span;
-                Expr::new(Kind::Command(Box::new(Command { redirects, compound: Some(value), ..Command::default() })), span)
+                Expr::new(
+                    Kind::Command(Box::new(Command { redirects, compound: Some(value), ..Command::default() })),
+                    span,
+                )
             }
         }
     }

@@ -71,7 +71,9 @@ impl Reader<'_> {
                 Some(_) => self.nested(now.closers.len(), |this| this.token(&mut now)),
             }
         }
-        if let Some(first) = now.skeleton.tokens.first().filter(|_| now.after == After::Opener || !now.closers.is_empty()) {
+        if let Some(first) =
+            now.skeleton.tokens.first().filter(|_| now.after == After::Opener || !now.closers.is_empty())
+        {
             self.error_at(first.span);
         }
         now.skeleton.flush(self.depth, &mut body);
@@ -217,7 +219,8 @@ impl Reader<'_> {
 
     fn compound_follows(&mut self) -> bool {
         self.skip_blanks();
-        self.peek() == Some(b'(') || matches!(self.peek_word(), "{" | "if" | "while" | "until" | "for" | "case" | "[[" | "!")
+        self.peek() == Some(b'(')
+            || matches!(self.peek_word(), "{" | "if" | "while" | "until" | "for" | "case" | "[[" | "!")
     }
 
     pub(super) fn eat_parentheses(&mut self) -> bool {

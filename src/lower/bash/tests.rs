@@ -39,13 +39,25 @@ fn valid_scripts_have_their_shape() {
         ("local x=(a \"$b\") y", "(Block (run 'local' 'y') (Assign $y '') (Assign $x (List 'a' $b)))"),
         ("m=([a]=1) n[$i]+=2", "(Block (Assign $m (Map 'a' '1')) (Assign (Index $n $i) '2'))"),
         ("a ${x:-d} \"${y[@]}\" ${#z} ${q@Q}", "(run 'a' (Or $x 'd') (Spread $y) (Number $z) (ShellQuoted $q))"),
-        ("a $((n + 1)) $((b) | c)", "(run 'a' (Number (Other $n Int(1))) (Capture (Pipeline (Block (run 'b')) (run 'c'))))"),
+        (
+            "a $((n + 1)) $((b) | c)",
+            "(run 'a' (Number (Other $n Int(1))) (Capture (Pipeline (Block (run 'b')) (run 'c'))))",
+        ),
         ("a `b \\`c\\`` <(d)", "(run 'a' (Capture (run 'b' (Capture (run 'c')))) (Stream (run 'd')))"),
-        ("a <<A | b <<-'B'\n`c`\nA\n\t$d\n\tB\ne", r"(Pipeline (run 'a' (Format (Capture (run 'c')) '\n')) (run 'b' '$d\n')) (run 'e')"),
-        ("if a; then b; elif c; then d; else e; fi", "(If (run 'a') (Block (run 'b')) (If (run 'c') (Block (run 'd')) (Block (run 'e'))))"),
+        (
+            "a <<A | b <<-'B'\n`c`\nA\n\t$d\n\tB\ne",
+            r"(Pipeline (run 'a' (Format (Capture (run 'c')) '\n')) (run 'b' '$d\n')) (run 'e')",
+        ),
+        (
+            "if a; then b; elif c; then d; else e; fi",
+            "(If (run 'a') (Block (run 'b')) (If (run 'c') (Block (run 'd')) (Block (run 'e'))))",
+        ),
         ("for i in a $b\ndo c; done", "(Loop $i (List 'a' $b) (Block (run 'c')))"),
         ("until a; do break; done <f", "(run 'f' (Loop (Not (run 'a')) (Block (Break))))"),
-        ("x=$(case $a in (b|c*) d;& *) esac)", "(Assign $x (Capture (Match $a (Or 'b' (Format 'c' *)) (Block (run 'd')) * (Block))))"),
+        (
+            "x=$(case $a in (b|c*) d;& *) esac)",
+            "(Assign $x (Capture (Match $a (Or 'b' (Format 'c' *)) (Block (run 'd')) * (Block))))",
+        ),
         ("f-g() { return 1; }; function h\n( : )", "(Function (Block (Return Int(1)))) (Function (Block (run ':')))"),
         ("[[ $a == \"$b\"* && ! -f c ]]", "(And (Matches $a (Format $b *)) (Not (run 'test' '-f' 'c')))"),
         ("[[ $a =~ ^(b| )\".\"$ ]]; [ a = b ]", r"(Regex $a '^(b| )\\.$') (run 'test' 'a' '=' 'b')"),
@@ -59,7 +71,9 @@ fn valid_scripts_have_their_shape() {
 
 #[test]
 fn an_error_hides_nothing_after_it() {
-    for broken in ["if a; then", "fi", "a )", "a \"b", "a 'b", "a ${b", "a $(b", "a `b", "case a in", "a && ;", "f() {", "[[ a"] {
+    for broken in
+        ["if a; then", "fi", "a )", "a \"b", "a 'b", "a ${b", "a $(b", "a `b", "case a in", "a && ;", "f() {", "[[ a"]
+    {
         let text = format!("{broken}\nother\neval \"$x\" 'y'\n");
         assert!(lowered(&text).first_error.is_some(), "{broken}");
         assert!(shapes(&text).contains("(run 'eval' $x 'y')"), "{broken}: {}", shapes(&text));
@@ -68,7 +82,9 @@ fn an_error_hides_nothing_after_it() {
 
 #[test]
 fn depth_is_limited() {
-    for opener in ["(", "( ", "$(", "\"$(", "${a:-", "{ ", "$((", "a=(b=", "${a[", "a && ", "if a; then ", "<(", "a <<A\n$("] {
+    for opener in
+        ["(", "( ", "$(", "\"$(", "${a:-", "{ ", "$((", "a=(b=", "${a[", "a && ", "if a; then ", "<(", "a <<A\n$("]
+    {
         assert_eq!(lowered(&(opener.repeat(20_000) + "a")).limit, Some(Limit::Nesting), "{opener}");
     }
     assert_eq!(lowered(&format!("[[ {}", "! ( ".repeat(20_000))).limit, Some(Limit::Nesting));

@@ -16,11 +16,16 @@ pub enum Context {
     /// Up to the `]`.
     Subscript,
     /// Up to the `}` of a `${…}`, which may stand in double quotes.
-    Operand { quoted: bool },
+    Operand {
+        quoted: bool,
+    },
     /// Up to the closing quote.
     Double,
     /// Up to the end of the text.
-    Here { expands: bool, strips_tabs: bool },
+    Here {
+        expands: bool,
+        strips_tabs: bool,
+    },
 }
 
 impl Context {

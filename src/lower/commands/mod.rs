@@ -50,7 +50,8 @@ pub struct Launch {
 
 /// Every program that `words` starts, outermost first. Unknown text in a word is a [`super::model::hole_mark`].
 pub fn launches(words: &[&str]) -> Vec<Launch> {
-    let first = Launch { words: 0..words.len(), runs: None, glued: 0, placeholder: None, appended: false, remote: false };
+    let first =
+        Launch { words: 0..words.len(), runs: None, glued: 0, placeholder: None, appended: false, remote: false };
     let mut found = Vec::from_iter((!words.is_empty()).then_some(first));
     let mut next = 0;
     while let Some(launch) = found.get_mut(next) {

@@ -109,7 +109,8 @@ fn may_be_options(launcher: &Launcher, words: &[&str], at: usize) -> bool {
     if launcher.then == Operand::Text {
         return next.contains('@') && !next.contains(' ');
     }
-    (next.starts_with('-') && next != "--") || (!next.starts_with('-') && dialect(after).is_some() && !is_launcher(next))
+    (next.starts_with('-') && next != "--")
+        || (!next.starts_with('-') && dialect(after).is_some() && !is_launcher(next))
 }
 
 fn is_launcher(word: &str) -> bool {

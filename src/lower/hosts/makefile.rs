@@ -54,7 +54,8 @@ pub fn scripts(text: &str) -> Vec<Script> {
         }
         recipe_is_open = true;
     }
-    let pipefail = text.lines().any(|line| line.contains("SHELL") && line.contains("pipefail") && !line.starts_with('#'));
+    let pipefail =
+        text.lines().any(|line| line.contains("SHELL") && line.contains("pipefail") && !line.starts_with('#'));
     found.into_iter().chain(captured).map(|script| Script { pipefail, ..Script::new(script) }).collect()
 }
 
@@ -93,7 +94,10 @@ fn constants<'a>(text: &'a str, lines: &[Range<usize>]) -> FxHashMap<&'a str, Op
         let name = line[..after].trim_end_matches(['=', ':', '?', '+', '!']).split_whitespace().last();
         let value = line[after..].split('#').next().unwrap_or_default().trim();
         let is_plain = kind == "=" && value.len() <= LONGEST && !value.contains(['$', '\\']) && !value.starts_with('@');
-        constants.entry(name.unwrap_or_default()).and_modify(|known| *known = None).or_insert(is_plain.then_some(value));
+        constants
+            .entry(name.unwrap_or_default())
+            .and_modify(|known| *known = None)
+            .or_insert(is_plain.then_some(value));
     }
     constants
 }

@@ -17,7 +17,8 @@ pub fn scripts(text: &str) -> Vec<Script> {
         }
         let margin = &text[line.start..line.end - opening.len()];
         let is_margin = |byte: &u8| b" \t".contains(byte) || (*byte == b'>' && margin.contains('>'));
-        let language = info.trim_start_matches([' ', '{', '.']).split(|c: char| !c.is_alphanumeric() && c != '-').next();
+        let language =
+            info.trim_start_matches([' ', '{', '.']).split(|c: char| !c.is_alphanumeric() && c != '-').next();
         let language = language.unwrap_or_default().to_ascii_lowercase();
         let is_session = matches!(language.as_str(), "console" | "shell-session" | "sh-session");
         let mut block = Mapped::default();

@@ -58,7 +58,8 @@ impl<'a> Step<'a> {
             copied = expression.end;
         }
         text.extend(&written, copied..written.text.len());
-        let pipefail = self.shell().and_then(Node::text).is_some_and(|shell| shell == "bash" || shell.contains("pipefail"));
+        let pipefail =
+            self.shell().and_then(Node::text).is_some_and(|shell| shell == "bash" || shell.contains("pipefail"));
         Some(Script { pipefail, ..Script::new(text) })
     }
 }

@@ -7,7 +7,8 @@ use crate::source::Span;
 
 /// The text of the scalar node at `span`, with the place of each piece.
 pub fn scalar(file: &str, span: Span) -> Mapped {
-    let inside = |quote: char| span.start + 1..(span.end - usize::from(file[..span.end].ends_with(quote))).max(span.start + 1);
+    let inside =
+        |quote: char| span.start + 1..(span.end - usize::from(file[..span.end].ends_with(quote))).max(span.start + 1);
     match file[span.range()].as_bytes().first() {
         Some(b'|' | b'>') => block(file, span),
         Some(b'"') => flow(file, inside('"'), Some(b'"')),
