@@ -1,10 +1,13 @@
 //! The record of each rule: the one source for `explain`, SARIF help, the docs and the check of rule ids.
 
+mod unmatched;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
+pub use unmatched::{Unmatched, unmatched};
 
 use crate::finding::Level;
 

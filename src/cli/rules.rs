@@ -52,8 +52,12 @@ pub fn explain(args: &ExplainArgs) -> Result<Outcome> {
         let pages: Vec<String> = rules.into_iter().map(|rule| page(rule, style)).collect();
         output::to_stdout(&|out| out.write_all(pages.join("\n").as_bytes())).map(|()| Outcome::Clean)
     };
-    let has_code = |rule: &&Rule| rule.codes.iter().any(|code| code.eq_ignore_ascii_case(&args.rule));
-    let by_code: Vec<&Rule> = catalog::rules().iter().filter(has_code).collect();
+    let has_code = |codes: &[String]| codes.iter().any(|code| code.eq_ignore_ascii_case(&args.rule));
+    if let Some(test) = catalog::unmatched().iter().find(|test| has_code(&test.codes)) {
+        let text = format!("{}: {}\nNo rule reports this. {}", args.rule.to_uppercase(), test.about, test.reason);
+        return output::to_stdout(&|out| writeln!(out, "{text}")).map(|()| Outcome::Clean);
+    }
+    let by_code: Vec<&Rule> = catalog::rules().iter().filter(|rule| has_code(&rule.codes)).collect();
     if !by_code.is_empty() {
         return pages(by_code);
     }

@@ -23,7 +23,7 @@ fn a_mistake_is_exit_2_at_its_line() {
         ("kind = 'command'\nargv = ['true']\ntimeout = 0", 7, "positive"),
         ("kind = 'imports'\npaths = ['a']", 4, "`any`"),
         ("kind = 'text'\npattern = '('", 6, "unclosed"),
-        ("kind = 'query'\nlanguage = 'python'\nquery = '(nonsense) @it'", 7, "nonsense"),
+        ("kind = 'query'\nlanguage = 'python'\nquery = '(nonsense) @it'", 7, "unknown node type"),
         ("kind = 'calls'\nfunction = 'f'\nvalue = '1'", 7, "`argument`"),
         ("kind = 'manual'\ndate = 'soon'", 6, "not a date"),
         ("kind = 'manual'\n[criterion.waiver]\nstatus = 'accepted'", 6, "`owner`"),

@@ -210,7 +210,7 @@ fn text_matches_lines_and_not_the_criteria_themselves() {
     project.check(&keys("none")).is_at("fail", &["a.txt:2"]);
     project.check(&format!("{}\npaths = ['gone.txt']", keys("none"))).is("error", "matches no file");
     project
-        .write("a.bin", [0u8; 100])
+        .write("a.bin", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\x02\x03\xff".repeat(20))
         .check(&format!("{}\npaths = ['a.bin']", keys("none")))
         .is_at("error", &["a.bin"]);
 }
