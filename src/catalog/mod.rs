@@ -1,5 +1,7 @@
 //! The record of each rule: the one source for `explain`, SARIF help, the docs and the check of rule ids.
 
+#[cfg(test)]
+mod reference;
 mod unmatched;
 
 use std::borrow::Cow;
@@ -7,7 +9,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
-pub use unmatched::{Unmatched, unmatched};
+pub use unmatched::unmatched;
 
 use crate::finding::Level;
 
