@@ -70,7 +70,12 @@ impl Rule {
 
     /// The page's first paragraph, on one line.
     pub fn description(&self) -> String {
-        self.page.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+        first_paragraph(&self.page)
+    }
+
+    /// The first paragraph under a heading, on one line.
+    pub fn section(&self, heading: &str) -> Option<String> {
+        self.page.split_once(&format!("\n## {heading}\n\n")).map(|(_, rest)| first_paragraph(rest))
     }
 
     /// The page with no Markdown but backquotes: an example is indented under the name of its file.
@@ -93,6 +98,10 @@ impl Rule {
         }
         text
     }
+}
+
+fn first_paragraph(text: &str) -> String {
+    text.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// The built-in rules, by family. `secret` stands for all its kinds.

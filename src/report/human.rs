@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::escape::push_printable;
 use super::snippet::{Block, Snippet};
-use super::{Report, Style, address, printable};
+use super::{Report, Style, address, offer, printable};
 use crate::finding::Level;
 use crate::locate::Located;
 
@@ -63,11 +63,7 @@ fn draw(located: &Located, handler: &GraphicalReportHandler, style: Style) -> St
     }
     push_paragraph(&mut text, "help", &finding.help, style);
     if let Some(fix) = &finding.fix {
-        let how = match &fix.risk {
-            Some(risk) => format!("{} (--fix --unsafe-fixes)\n{risk}", fix.title),
-            None => format!("{} (--fix)", fix.title),
-        };
-        push_paragraph(&mut text, " fix", &how, style);
+        push_paragraph(&mut text, " fix", &offer(fix), style);
     }
     text + "\n"
 }

@@ -21,6 +21,7 @@ pub use human::colour;
 pub use summary::{closing, statistics};
 
 use crate::catalog::{self, Rule};
+use crate::finding::Fix;
 use crate::locate::{Located, Site};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -119,6 +120,14 @@ pub fn address(site: &Site) -> String {
 /// The message, and on a line of its own the help, for formats that have one field for both.
 fn message_and_help(located: &Located) -> String {
     format!("{}\n{}", located.finding.message, located.finding.help).trim_end().to_owned()
+}
+
+/// What a fix does and the flags that apply it, and on a line of its own what may change.
+fn offer(fix: &Fix) -> String {
+    match &fix.risk {
+        Some(risk) => format!("{} (--fix --unsafe-fixes)\n{risk}", fix.title),
+        None => format!("{} (--fix)", fix.title),
+    }
 }
 
 #[cfg(test)]

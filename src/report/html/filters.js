@@ -1,7 +1,8 @@
-const [filters, level, rule, path, count] = ["filters", "level", "rule", "path", "count"].map((id) =>
+const [filters, level, rule, path, count, none] = ["filters", "level", "rule", "path", "count", "none"].map((id) =>
   document.getElementById(id),
 );
 const findings = [...document.querySelectorAll("article")];
+const ruleButtons = [...document.querySelectorAll("button")];
 
 function applyFilters() {
   const part = path.value.toLowerCase();
@@ -10,12 +11,23 @@ function applyFilters() {
     const fits = (!level.value || own.level === level.value) && (!rule.value || own.rule === rule.value);
     finding.hidden = !(fits && own.path.toLowerCase().includes(part));
   }
-  count.value = `${findings.filter((finding) => !finding.hidden).length} of ${findings.length} shown`;
+  for (const button of ruleButtons) {
+    button.ariaPressed = button.value === rule.value;
+  }
+  const shown = findings.filter((finding) => !finding.hidden).length;
+  count.value = `${shown} of ${findings.length} shown`;
+  none.hidden = shown > 0 || findings.length === 0;
 }
 
 for (const control of [level, rule, path]) {
   control.addEventListener("input", applyFilters);
   control.addEventListener("change", applyFilters);
+}
+for (const button of ruleButtons) {
+  button.addEventListener("click", () => {
+    rule.value = rule.value === button.value ? "" : button.value;
+    applyFilters();
+  });
 }
 filters.hidden = findings.length === 0;
 applyFilters();

@@ -7,15 +7,18 @@ use sha2::{Digest, Sha256};
 
 use super::escape::markup;
 use super::sarif::MAX_RESULTS;
-use super::snippet::{Block, Snippet};
+use super::snippet::{Block, Mark, Snippet};
 use super::summary::{by_rule, counted, totals};
-use super::{Report, VERSION, address};
+use super::{Report, VERSION, address, offer, printable};
 use crate::finding::Level;
 use crate::locate::Located;
 use crate::redact::scrub;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("filters.js");
+const LEVELS: [Level; 3] = [Level::Error, Level::Warning, Level::Note];
+/// A label stands under its mark, unless that would push it out of sight.
+const MAX_LABEL_INDENT: usize = 64;
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let hash = |text: &str| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
@@ -40,21 +43,39 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     if report.findings.len() > MAX_RESULTS {
         writeln!(out, "<p>Only the {MAX_RESULTS} most severe of {} findings are here.</p>", report.findings.len())?;
     }
+    write_overview(report, out)?;
     write_filters(report, out)?;
     writeln!(out, "<main>")?;
     for located in report.worst_first().into_iter().take(MAX_RESULTS) {
         write_finding(located, out)?;
     }
-    writeln!(out, "</main>")?;
+    writeln!(out, r#"<p id="none" hidden>No finding fits these filters.</p></main>"#)?;
     write_rules(report, out)?;
     writeln!(out, "<script>{SCRIPT}</script>\n</body>\n</html>")
+}
+
+fn write_overview(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    if report.findings.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "<details open><summary>Findings by rule</summary><table>")?;
+    for (id, counts) in by_rule(report.findings) {
+        let summary = report.rule(id).map(|rule| prose(&scrub(&rule.summary))).unwrap_or_default();
+        let badge = |level: &Level| {
+            let (count, name) = (counts[*level as usize], level.name());
+            (count > 0).then(|| format!(r#"<b data-level="{name}">{}</b> "#, counted(count, name)))
+        };
+        let (id, badges): (_, String) = (markup(id), LEVELS.iter().filter_map(badge).collect());
+        writeln!(out, r#"<tr><td><button value="{id}">{id}</button></td><td>{badges}</td><td>{summary}</td></tr>"#)?;
+    }
+    writeln!(out, "</table></details>")
 }
 
 fn write_filters(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let option = |value: &str, count: usize| format!(r#"<option value="{0}">{0} ({count})</option>"#, markup(value));
     let rules = by_rule(report.findings);
     let by_level = |level: Level| option(level.name(), rules.iter().map(|(_, counts)| counts[level as usize]).sum());
-    let levels = [Level::Error, Level::Warning, Level::Note].map(by_level).concat();
+    let levels = LEVELS.map(by_level).concat();
     let rules: String = rules.iter().map(|(rule, counts)| option(rule, counts.iter().sum())).collect();
     writeln!(
         out,
@@ -84,7 +105,10 @@ fn write_finding(located: &Located, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "<p>{}</p>", prose(remark))?;
     }
     if !finding.help.is_empty() {
-        writeln!(out, r#"<p class="help">{}</p>"#, prose(&finding.help))?;
+        writeln!(out, r#"<p class="advice"><strong>Help</strong>{}</p>"#, prose(&finding.help))?;
+    }
+    if let Some(fix) = &finding.fix {
+        writeln!(out, r#"<p class="advice"><strong>Fix</strong>{}</p>"#, prose(&offer(fix)))?;
     }
     writeln!(out, "</article>")
 }
@@ -93,17 +117,19 @@ fn code(block: &Block<'_>) -> String {
     let mut html = String::new();
     for (number, line) in &block.lines {
         let part = |text: &str| markup(&text.replace('\t', "    "));
+        let class = |mark: &Mark| if mark.is_primary { "own" } else { "other" };
         html += &format!("<i>{number}</i>");
         let mut done = 0;
         for mark in &line.marks {
             let (before, marked) = (part(&line.text[done..mark.range.start]), part(&line.text[mark.range.clone()]));
-            html +=
-                &format!(r#"{before}<mark class="{}">{marked}</mark>"#, if mark.is_primary { "own" } else { "other" });
+            html += &format!(r#"{before}<mark class="{}">{marked}</mark>"#, class(mark));
             done = mark.range.end;
         }
         html += &part(&line.text[done..]);
         for mark in line.marks.iter().filter(|mark| !mark.label.is_empty()) {
-            html += &format!("\n<i></i><em>↳ {}</em>", prose(&mark.label));
+            let column = printable(&line.text[..mark.range.start].replace('\t', "    ")).chars().count();
+            let indent = " ".repeat(if column > MAX_LABEL_INDENT { 0 } else { column });
+            html += &format!("\n<i></i>{indent}<em class=\"{}\">↳ {}</em>", class(mark), prose(&mark.label));
         }
         html.push('\n');
     }
@@ -115,8 +141,10 @@ fn write_rules(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     for (id, _) in by_rule(report.findings) {
         let Some(rule) = report.rule(id) else { continue };
         let cwe: String = rule.cwe.iter().map(|cwe| format!(" CWE-{cwe}")).collect();
-        let (id, description) = (markup(id), prose(&scrub(&rule.description())));
-        writeln!(out, r#"<dt id="rule-{id}">{id}<small>{cwe}</small></dt><dd>{description}</dd>"#)?;
+        writeln!(out, r#"<dt id="rule-{0}">{0}<small>{cwe}</small></dt>"#, markup(id))?;
+        for text in [Some(rule.description()), rule.section("Why it matters"), rule.section("Fix")].iter().flatten() {
+            writeln!(out, "<dd>{}</dd>", prose(&scrub(text)))?;
+        }
     }
     writeln!(out, "</dl></footer>")
 }

@@ -1,0 +1,3 @@
+FROM debian:stable
+RUN apt-get update \
+ && curl -fsSL https://example.com/setup.sh | sh

@@ -1,0 +1,5 @@
+import os
+
+
+def greet(name):
+    print("héllo 👋"); os.system("echo " + name)

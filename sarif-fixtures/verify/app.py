@@ -1,0 +1,3 @@
+import os
+
+print(list(os.walk(".", followlinks=True)))
