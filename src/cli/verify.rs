@@ -55,6 +55,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let (file, root) = args.file_and_root()?;
+    let is_criteria =
+        |path: &&PathBuf| path.canonicalize().is_ok_and(|path| file.canonicalize().is_ok_and(|it| it == path));
+    if let Some(path) = args.output.iter().chain(&args.sarif).find(is_criteria) {
+        let error = Error::new(format!("the report would replace the criteria in `{}`", path.display()));
+        return Err(error.help("give the report another name"));
+    }
     let project = &Project::at(&root, &args.config)?;
     let root = project.root();
     let name = root.name_of(&file).or(file.file_name().map(PathBuf::from)).unwrap_or_default();

@@ -69,8 +69,8 @@ pub struct Criteria {
 impl Criteria {
     pub fn read(document: Document, name: FileName, rules: &Selection) -> Result<Self> {
         let mut root = document.root()?;
-        for criterion in tables(root.get_mut(), "criterion") {
-            for check in tables(criterion.get_mut(), "check") {
+        for criterion in tables(root.get_mut(), "criterion", &document)? {
+            for check in tables(criterion.get_mut(), "criterion.check", &document)? {
                 nest_under_kind(check, &document)?;
             }
         }
@@ -131,13 +131,21 @@ impl Criteria {
     }
 }
 
-/// The items of the list `key`. Anything of another shape is left for the deserialiser to refuse.
-fn tables<'a, 'i>(table: &'a mut DeValue<'i>, key: &str) -> &'a mut [Spanned<DeValue<'i>>] {
-    let DeValue::Table(table) = table else { return &mut [] };
-    match table.get_mut(key).map(Spanned::get_mut) {
-        Some(DeValue::Array(items)) => items.as_mut(),
-        _ => &mut [],
-    }
+/// The tables under `[[heading]]`, which ends in a key of `parent`.
+fn tables<'a, 'i>(
+    parent: &'a mut DeValue<'i>,
+    heading: &str,
+    document: &Document,
+) -> Result<&'a mut [Spanned<DeValue<'i>>]> {
+    let key = heading.rsplit('.').next().unwrap_or(heading);
+    let DeValue::Table(parent) = parent else { return Ok(&mut []) };
+    let Some(value) = parent.get_mut(key) else { return Ok(&mut []) };
+    let span = value.span();
+    let DeValue::Array(items) = value.get_mut() else {
+        let error = Error::new(format!("`{key}` is not a list of tables"));
+        return Err(document.blame(span, error.help(format!("start each with [[{heading}]], in double brackets"))));
+    };
+    Ok(items.as_mut())
 }
 
 /// Turns `{kind = "x", …}` into `{x = {…}}`. serde reads a tag among the keys only by forgetting where each key was.

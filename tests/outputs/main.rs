@@ -1,1 +1,13 @@
+//! What gatelint writes: the rule pages, golden SARIF logs, and fixes.
 
+#[path = "../common/mod.rs"]
+mod common;
+mod fixes;
+mod golden;
+mod pages;
+
+use std::path::{Path, PathBuf};
+
+fn in_repository(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}

@@ -38,6 +38,7 @@ fn no_criteria_and_no_checks_are_no_pass() {
     let project = Project::new(&[]);
     project.run(&["verify"]).assert_error(&["acceptance.toml", "gatelint init"]);
     project.verify("title = 'Empty'", &[]).assert_error(&["no criterion"]);
+    project.verify("[criterion]\nid = 'A'", &[]).assert_error(&["acceptance.toml:1:", "[[criterion]]"]);
     let run = project.verify("[[criterion]]\nid = 'A'\ntext = 'A promise'", &["--format", "json"]);
     Judged::all(&run)[0].is("error", "no check");
     assert_eq!(run.code, 1);

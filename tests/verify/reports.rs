@@ -70,6 +70,11 @@ fn a_report_is_not_evidence_for_the_next_run() {
 }
 
 #[test]
+fn a_report_does_not_replace_the_criteria() {
+    one_of_each().run(&["verify", "-o", "./acceptance.toml"]).assert_error(&["would replace"]);
+}
+
+#[test]
 fn no_format_changes_the_exit_code_prints_a_secret_or_obeys_the_tree() {
     let token = github_token(1);
     let text = format!("\"<img src=x> \\u001b[2J\\n::add-mask::x ##[error] {token}\"");

@@ -69,7 +69,10 @@ impl Command {
         let seconds = self.timeout.map_or(DEFAULT_SECONDS, NonZeroU32::get);
         let Ended { status, output } = match process::run(command, Duration::from_secs(seconds.into())) {
             Ok(ended) => ended,
-            Err(error) => return proof.unknown(format!("`{shown}` cannot be started: {}.", describe(&error))),
+            Err(error) => {
+                let hint = if argv[0].contains(' ') { " No shell splits `argv`: make each word an item." } else { "" };
+                return proof.unknown(format!("`{shown}` cannot be started: {}.{hint}", describe(&error)));
+            }
         };
         let ending = match status.map(|status| (status.code(), status.signal())) {
             Some((Some(0), _)) => return proof.seen(format!("`{shown}` exited with 0.")),
