@@ -1,0 +1,414 @@
+//! Every place where code tests a text against a list, and what a match leads to.
+
+use super::bindings::{Scope, Value, name_of};
+use super::contents::viewed;
+use super::names;
+use super::verdict::{self, Sense, Senses, Verdict};
+use crate::lower::model::{Arm, Call, Command, Expr, Function, Kind, Op, RedirectKind};
+use crate::parse::syntax::deeper;
+use crate::source::{Language, Source, Span};
+
+/// Methods that call their closure with each member.
+const VISITS_MEMBERS: [&str; 7] = ["any", "all", "find", "position", "filter", "find_map", "filter_map"];
+/// Calls that keep the truth of their receiver or argument.
+const KEEPS_TRUTH: [&str; 8] = ["any", "bool", "Ok", "is_some", "is_some_and", "map_or", "find", "position"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    /// The subject equals an entry.
+    Exact,
+    /// The subject is in the list: a member of a collection, but any part of a text.
+    Within,
+    /// The subject is a part of the list's text.
+    InText,
+    Prefix,
+    /// The subject starts with an entry and a space.
+    WordPrefix,
+    Suffix,
+    Substring,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison<'a> {
+    pub span: Span,
+    pub subject: &'a Expr,
+    /// A list, or one literal entry.
+    pub list: Value<'a>,
+    pub fit: Fit,
+    /// The entries are read as regular expressions.
+    pub by_regex: bool,
+    pub admits: Sense,
+    /// The subject is a command, by its name or because the branch runs it.
+    pub is_of_command: bool,
+    pub scope: Scope,
+    /// The function around it, or the variable that takes the answer.
+    pub asker: &'a str,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Context<'a> {
+    senses: Senses,
+    /// More must hold than this test, so one name that it compares with is not yet an entry.
+    is_partial: bool,
+    runs_subject: bool,
+    scope: Scope,
+    asker: &'a str,
+}
+
+impl Context<'_> {
+    fn sensing(self, value: Sense) -> Self {
+        Self { senses: Senses { value, ..self.senses }, ..self }
+    }
+}
+
+struct Finder<'a> {
+    language: Language,
+    /// The variables of the loops and closures around, each with what it goes over.
+    members: Vec<(&'a str, &'a Expr)>,
+    found: Vec<Comparison<'a>>,
+}
+
+pub fn find<'a>(source: &Source, items: &[&'a Expr]) -> Vec<Comparison<'a>> {
+    let mut finder = Finder { language: source.language, members: Vec::new(), found: Vec::new() };
+    items.iter().for_each(|item| finder.visit(item, Context::default()));
+    finder.found
+}
+
+impl<'a> Finder<'a> {
+    fn visit(&mut self, expr: &'a Expr, context: Context<'a>) {
+        let Senses { value: sense, result } = context.senses;
+        deeper(|| match &expr.kind {
+            Kind::Function(function) => self.function(function, context),
+            Kind::Block(statements) => {
+                for (index, statement) in statements.iter().enumerate() {
+                    self.visit(statement, context.sensing(sense.filter(|_| index + 1 == statements.len())));
+                }
+            }
+            Kind::Return(value) => self.visit(value, context.sensing(result)),
+            Kind::Assign(assign) => {
+                let name = name_of(&assign.target).unwrap_or_default();
+                let sense = verdict::sense_of(name);
+                let asker = if sense.is_some() && result.is_none() { name } else { context.asker };
+                self.visit(&assign.value, Context { asker, ..context.sensing(sense) });
+            }
+            Kind::Not(inner) => self.visit(inner, context.sensing(sense.map(|sense| !sense))),
+            Kind::Binary(op @ (Op::And | Op::Or), left, right) => self.junction(*op == Op::And, left, right, context),
+            Kind::If(parts) => self.branches(parts, context),
+            Kind::Match(subject, arms) => self.arms(subject, arms, context),
+            Kind::Loop(each) => {
+                self.visit(&each.head, context.sensing(None));
+                let context = context.sensing(sense.filter(|_| each.collects));
+                self.with_member(each.binding.as_ref(), &each.head, &each.body, context);
+            }
+            Kind::Call(call) => self.call(call, expr.span, context),
+            _ => {
+                self.operator(expr, context);
+                expr.each_child(&mut |child| self.visit(child, context.sensing(None)));
+            }
+        });
+    }
+
+    fn verdict(&self, branch: &Expr, context: Context<'_>) -> Verdict {
+        verdict::of(branch, context.senses, self.language)
+    }
+
+    fn function(&mut self, function: &'a Function, around: Context<'a>) {
+        let scope = around.scope.or(Some(function.span.start));
+        let context = if function.name.is_empty() {
+            Context { scope, senses: Senses { result: around.senses.value, ..around.senses }, ..around }
+        } else {
+            let result = verdict::sense_of(&function.name);
+            let senses = Senses { value: result.filter(|_| self.language != Language::Python), result };
+            Context { senses, scope, asker: &function.name, ..Context::default() }
+        };
+        self.visit(&function.body, context);
+    }
+
+    fn junction(&mut self, is_and: bool, left: &'a Expr, right: &'a Expr, context: Context<'a>) {
+        // The shell writes a branch as `test && return 0` or `test || exit 1`.
+        let first = match self.verdict(right, context) {
+            Verdict::Accepts => context.sensing(Some(is_and)),
+            Verdict::Refuses => context.sensing(Some(!is_and)),
+            _ => Context { is_partial: context.is_partial || context.senses.value == Some(is_and), ..context },
+        };
+        self.visit(left, first);
+        self.visit(right, Context { is_partial: first.is_partial, ..context });
+    }
+
+    fn branches(&mut self, [condition, then, otherwise]: &'a [Expr; 3], context: Context<'a>) {
+        let (sense, is_partial) = match (self.verdict(then, context), self.verdict(otherwise, context)) {
+            (Verdict::Accepts, _) | (Verdict::Passes, Verdict::Refuses) => (Some(true), false),
+            (Verdict::Refuses, _) => (Some(false), false),
+            (_, Verdict::Refuses) => (Some(true), true),
+            _ => (None, false),
+        };
+        self.visit(condition, Context { is_partial, ..context.sensing(sense) });
+        [then, otherwise].into_iter().for_each(|branch| self.visit(branch, context));
+    }
+
+    fn arms(&mut self, subject: &'a Expr, arms: &'a [Arm], context: Context<'a>) {
+        self.visit(subject, context.sensing(None));
+        let default = arms.last().filter(|arm| matches!(arm.pattern.kind, Kind::Name(_) | Kind::Glob(_)));
+        let refuses_others = default.is_some_and(|arm| self.verdict(&arm.body, context) == Verdict::Refuses);
+        for arm in arms {
+            let sense = match self.verdict(&arm.body, context) {
+                _ if arm.guard.is_some() => None,
+                Verdict::Accepts => Some(true),
+                Verdict::Passes => refuses_others.then_some(true),
+                Verdict::Refuses => Some(false),
+                Verdict::Unknown => None,
+            };
+            let runs_subject = matches!(&arm.body.kind, Kind::Block(body)
+                if matches!(body.last(), Some(Expr { kind: Kind::Command(last), .. }) if verdict::runs_its_input(last)));
+            self.pattern(subject, &arm.pattern, arm.pattern.span, Context { runs_subject, ..context.sensing(sense) });
+            arm.guard.iter().for_each(|guard| self.visit(guard, context.sensing(None)));
+            self.visit(&arm.body, context);
+        }
+    }
+
+    fn with_member(&mut self, pattern: Option<&'a Expr>, list: &'a Expr, body: &'a Expr, context: Context<'a>) {
+        let name = pattern.and_then(|pattern| match &pattern.kind {
+            Kind::List(parts) => name_of(parts.first()?),
+            _ => name_of(pattern),
+        });
+        let outer = self.members.len();
+        self.members.extend(name.map(|name| (name, list)));
+        self.visit(body, context);
+        self.members.truncate(outer);
+    }
+
+    /// The list that `expr` is a member of, also as `entry.lower()` or `rule.prefix`.
+    fn list_of(&self, expr: &Expr) -> Option<&'a Expr> {
+        let mut variable = viewed(expr);
+        if let Kind::Attr(owner, _) = &variable.kind {
+            variable = owner;
+        }
+        let Kind::Name(name) = &variable.kind else { return None };
+        self.members.iter().rfind(|(member, _)| *member == &**name).map(|(_, list)| *list)
+    }
+
+    fn call(&mut self, call: &'a Call, span: Span, context: Context<'a>) {
+        let name = name_of(&call.callee).unwrap_or_default();
+        let inner = context.sensing(context.senses.value.filter(|_| KEEPS_TRUTH.contains(&name)));
+        let Kind::Attr(receiver, _) = &call.callee.kind else {
+            self.visit(&call.callee, context.sensing(None));
+            return call.args.iter().for_each(|arg| self.visit(&arg.value, inner));
+        };
+        match (name, &call.args[..]) {
+            ("startswith" | "starts_with", [start]) => self.affix(receiver, &start.value, Fit::Prefix, span, context),
+            ("endswith" | "ends_with", [end]) => self.affix(receiver, &end.value, Fit::Suffix, span, context),
+            // What is left after the prefix is usually looked at.
+            ("strip_prefix", [start]) => self.affix(receiver, &start.value, Fit::WordPrefix, span, context),
+            ("contains" | "contains_key", [part]) => self.within(&part.value, receiver, span, context),
+            ("find", [part]) if self.list_of(&part.value).is_some() => self.within(&part.value, receiver, span, context),
+            ("match" | "search", [regex, subject, ..]) if name_of(receiver) == Some("re") => {
+                self.regex(&subject.value, &regex.value, name == "match", span, context);
+            }
+            _ => {}
+        }
+        self.visit(receiver, inner);
+        for arg in &call.args {
+            match &arg.value.kind {
+                Kind::Function(closure) if VISITS_MEMBERS.contains(&name) => {
+                    self.with_member(closure.params.first().map(|param| &param.pattern), receiver, &arg.value, inner);
+                }
+                _ => self.visit(&arg.value, inner),
+            }
+        }
+    }
+
+    fn operator(&mut self, expr: &'a Expr, context: Context<'a>) {
+        match &expr.kind {
+            Kind::Binary(Op::In, part, whole) => self.within(part, whole, expr.span, context),
+            Kind::Binary(Op::Eq, left, right) => self.equality(left, right, expr.span, context),
+            Kind::Binary(Op::Regex, subject, regex) => self.regex(subject, regex, false, expr.span, context),
+            Kind::Matches(subject, pattern) => self.pattern(subject, pattern, expr.span, context),
+            Kind::Pipeline(stages) => {
+                if let [Expr { kind: Kind::Command(first), .. }, Expr { kind: Kind::Command(second), .. }] = &stages[..]
+                    && let (Some("echo" | "printf"), Some(text)) = (verdict::program(first), first.words.last())
+                {
+                    self.grep(second, &text.value, expr.span, context);
+                }
+            }
+            Kind::Command(command) => match &command.words[..] {
+                [_, left, sign, right] if verdict::program(command) == Some("test") => {
+                    let flips = match sign.value.as_str() {
+                        Some("=" | "==") => false,
+                        Some("!=") => true,
+                        _ => return,
+                    };
+                    let sense = context.senses.value.map(|sense| sense != flips);
+                    self.equality(&left.value, &right.value, expr.span, context.sensing(sense));
+                }
+                _ => {
+                    let text = command.redirects.iter().find(|redirect| redirect.kind == RedirectKind::Text);
+                    text.into_iter().for_each(|text| self.grep(command, &text.target, expr.span, context));
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn equality(&mut self, left: &'a Expr, right: &'a Expr, span: Span, context: Context<'a>) {
+        for (subject, entry) in [(left, right), (right, left)] {
+            if let Some(list) = self.list_of(entry) {
+                self.keep(subject, Value::Whole(list), Fit::Exact, span, context);
+            } else if entry.as_str().is_some() && !context.is_partial {
+                self.keep(subject, Value::Member(entry), Fit::Exact, span, context);
+            }
+        }
+    }
+
+    fn within(&mut self, part: &'a Expr, whole: &'a Expr, span: Span, context: Context<'a>) {
+        match self.list_of(part) {
+            Some(list) if !names::read(name_of(viewed(whole)).unwrap_or_default()).permits() => {
+                self.keep(whole, Value::Whole(list), Fit::Substring, span, context);
+            }
+            _ if part.as_str().is_some() => self.keep(whole, Value::Member(part), Fit::Substring, span, context),
+            _ => {
+                let is_padded = Shape::of(part).is_some_and(|shape| !shape.before.is_empty() && !shape.after.is_empty());
+                self.keep(part, Value::Whole(whole), if is_padded { Fit::Exact } else { Fit::Within }, span, context);
+            }
+        }
+    }
+
+    fn affix(&mut self, subject: &'a Expr, affix: &'a Expr, fit: Fit, span: Span, context: Context<'a>) {
+        let affix = match &viewed(affix).kind {
+            // `tuple(entry + " " for entry in LIST)`
+            Kind::Loop(each) if each.collects => {
+                let is_padded = Shape::of(&each.body).is_some_and(|shape| !shape.after.is_empty());
+                let fit = if is_padded { Fit::WordPrefix } else { fit };
+                return self.keep(subject, Value::Whole(&each.head), fit, span, context);
+            }
+            Kind::Str(_) => return self.keep(subject, Value::Member(affix), fit, span, context),
+            _ => affix,
+        };
+        let Some(shape) = Shape::of(affix) else { return };
+        match (self.list_of(shape.core), shape.before.is_empty(), shape.after.is_empty()) {
+            (list, true, true) => self.keep(subject, Value::Whole(list.unwrap_or(affix)), fit, span, context),
+            (Some(list), true, false) => self.keep(subject, Value::Whole(list), Fit::WordPrefix, span, context),
+            _ => {}
+        }
+    }
+
+    /// A pattern of `match`, `matches!`, `case` or `[[ == ]]`.
+    fn pattern(&mut self, subject: &'a Expr, pattern: &'a Expr, span: Span, context: Context<'a>) {
+        let is_glob = |part: Option<&Expr>| matches!(part, Some(Expr { kind: Kind::Glob(glob), .. }) if &**glob == "*");
+        let parts = match &pattern.kind {
+            Kind::Binary(Op::Or, left, right) => {
+                return [left, right].into_iter().for_each(|side| deeper(|| self.pattern(subject, side, span, context)));
+            }
+            Kind::Glob(_) => return,
+            Kind::Name(_) => return self.equality(subject, pattern, span, context),
+            Kind::Format(parts) => parts,
+            _ => return self.keep(subject, Value::Member(pattern), Fit::Exact, span, context),
+        };
+        let shape = Shape::of(pattern);
+        let is_padded = shape.as_ref().is_some_and(|shape| !shape.after.is_empty());
+        let fit = match (is_glob(parts.first()), is_glob(parts.last())) {
+            (true, true) => Fit::Substring,
+            (true, false) => Fit::Suffix,
+            (false, true) if is_padded => Fit::WordPrefix,
+            (false, true) => Fit::Prefix,
+            (false, false) => Fit::Exact,
+        };
+        match shape {
+            Some(shape) => self.either_way(subject, &shape, fit, span, context),
+            None => self.keep(subject, Value::Member(pattern), fit, span, context),
+        }
+    }
+
+    fn regex(&mut self, subject: &'a Expr, regex: &'a Expr, is_anchored: bool, span: Span, context: Context<'a>) {
+        let Some(shape) = Shape::of(regex) else { return };
+        let fit = match (is_anchored || shape.before == "^", shape.after.as_str()) {
+            (true, "$") => Fit::Exact,
+            (true, "") => Fit::Prefix,
+            (true, _) => Fit::WordPrefix,
+            (false, _) => Fit::Substring,
+        };
+        let first = self.found.len();
+        self.either_way(subject, &shape, fit, span, context);
+        let is_code = self.language == Language::Python;
+        self.found[first..].iter_mut().for_each(|comparison| comparison.by_regex = is_code);
+    }
+
+    fn grep(&mut self, command: &'a Command, text: &'a Expr, span: Span, context: Context<'a>) {
+        let words = || command.words.iter().skip(1).map(|word| &word.value);
+        let options = || words().filter_map(Expr::as_str).filter(|word| word.starts_with('-'));
+        let is_whole = options().any(|option| option.ends_with("-regexp") || (!option.starts_with("--") && option.contains(['x', 'w'])));
+        match words().find(|word| word.as_str().is_none()).filter(|_| verdict::program(command) == Some("grep")) {
+            Some(part) if is_whole => self.keep(part, Value::Whole(text), Fit::Exact, span, context),
+            Some(regex) => self.regex(text, regex, false, span, context),
+            None => {}
+        }
+    }
+
+    /// The shell looks for an entry in the command, or for the command in the joined list, with the same syntax.
+    fn either_way(&mut self, text: &'a Expr, shape: &Shape<'a>, fit: Fit, span: Span, context: Context<'a>) {
+        let whole = Shape::of(text).map_or(text, |text| text.core);
+        let is_list = names::read(name_of(viewed(whole)).unwrap_or_default()).permits();
+        match self.list_of(shape.core) {
+            Some(list) if !is_list => self.keep(text, Value::Whole(list), fit, span, context),
+            _ => {
+                let is_padded = !shape.before.is_empty() && !shape.after.is_empty();
+                let fit = if is_padded || fit == Fit::Exact { Fit::Exact } else { Fit::InText };
+                self.keep(shape.core, Value::Whole(whole), fit, span, context);
+            }
+        }
+    }
+
+    fn keep(&mut self, subject: &'a Expr, list: Value<'a>, fit: Fit, span: Span, context: Context<'a>) {
+        let Context { senses, scope, asker, runs_subject, .. } = context;
+        let is_of_command = runs_subject || subject_name(subject).is_some_and(names::is_command);
+        let admits = senses.value;
+        self.found.push(Comparison { span, subject, list, fit, by_regex: false, admits, is_of_command, scope, asker });
+    }
+}
+
+/// One value between literal texts: `entry + " "`, `f"^{entry}$"`, `*" $cmd "*`.
+struct Shape<'a> {
+    before: String,
+    core: &'a Expr,
+    after: String,
+}
+
+impl<'a> Shape<'a> {
+    fn of(expr: &'a Expr) -> Option<Self> {
+        let parts: Vec<&Expr> = match &viewed(expr).kind {
+            Kind::Format(parts) => parts.iter().collect(),
+            Kind::Binary(Op::Add, left, right) => match &left.kind {
+                Kind::Binary(Op::Add, first, second) => vec![first, second, right],
+                _ => vec![left, right],
+            },
+            _ => vec![expr],
+        };
+        let is_value = |part: &&Expr| !matches!(part.kind, Kind::Str(_) | Kind::Glob(_));
+        let at = parts.iter().position(is_value).filter(|at| !parts[at + 1..].iter().any(is_value))?;
+        let text = |parts: &[&Expr]| parts.iter().filter_map(|part| part.as_str()).collect();
+        let core = match &parts[at].kind {
+            Kind::Call(call) if name_of(&call.callee) == Some("escape") => &call.args.first()?.value,
+            _ => parts[at],
+        };
+        Some(Self { before: text(&parts[..at]), core, after: text(&parts[at + 1..]) })
+    }
+}
+
+/// The variable that a subject is taken from: `cmd` for `os.path.basename(cmd.split()[0])`.
+pub fn subject_name(mut subject: &Expr) -> Option<&str> {
+    loop {
+        subject = match &subject.kind {
+            Kind::Index(_, key) if key.as_str().is_some() => return key.as_str(),
+            // `sys.argv[1]` is a subcommand.
+            Kind::Index(_, key) if !matches!(key.kind, Kind::Int(0)) => return None,
+            Kind::Index(inner, _) | Kind::Convert(_, inner) | Kind::Binary(Op::Or, inner, _) => inner,
+            Kind::Attr(inner, name) if matches!(&**name, "name" | "stem") => inner,
+            Kind::Format(parts) => parts.iter().find(|part| part.as_str().is_none())?,
+            Kind::Call(call) => match (&call.callee.kind, call.args.first()) {
+                (Kind::Attr(_, method), Some(arg)) if arg.value.last_name().is_some() || &**method == "basename" => &arg.value,
+                (Kind::Attr(receiver, _), _) => receiver,
+                (_, arg) => &arg?.value,
+            },
+            _ => return name_of(subject),
+        };
+    }
+}

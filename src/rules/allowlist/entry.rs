@@ -1,0 +1,293 @@
+//! One entry of a list: the commands that it admits, in the syntax of its format.
+
+use std::sync::LazyLock;
+
+use regex::bytes::RegexBuilder;
+
+use super::danger::{Arguments, Danger, SAMPLE, judge};
+use super::programs::{self, Evidence, Tier};
+use crate::source::{Source, Span};
+
+/// Coding agents' names for their shell tool, and how `Tool(text)` is matched.
+const SHELL_TOOLS: [(&str, Syntax); 6] = [
+    ("Bash", Syntax::Glob),
+    ("PowerShell", Syntax::Glob),
+    ("Shell", Syntax::Prefix),
+    ("ShellTool", Syntax::Prefix),
+    ("shell", Syntax::Prefix),
+    ("run_shell_command", Syntax::Prefix),
+];
+const SYSTEM_FOLDERS: [&str; 4] = ["", "/bin/", "/usr/bin/", "/usr/local/bin/"];
+const MAX_REGEX_BYTES: usize = 1 << 18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    /// The start of a command. Wildcards, regular expressions and agents' rules are told by their look.
+    Prefix,
+    /// The whole command, with `*` for any text.
+    Glob,
+    Regex,
+    Sudo,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub text: String,
+    pub span: Span,
+    pub syntax: Syntax,
+}
+
+enum Pattern<'a> {
+    /// `suffix` is the text that must follow a wildcard.
+    Everything { suffix: String },
+    Words { prefix: &'a str, arguments: Arguments, is_cut: bool, suffix: String },
+    Regex(String),
+}
+
+pub fn is_shell_tool(name: &str) -> bool {
+    name != "shell" && SHELL_TOOLS.iter().any(|(tool, _)| *tool == name)
+}
+
+impl Entry {
+    pub fn new(text: &str, span: Span) -> Self {
+        Self { text: text.into(), span, syntax: Syntax::Prefix }
+    }
+
+    /// What stands in the brackets of `Bash(…)`.
+    fn tool_rule(&self) -> Option<(&str, Syntax)> {
+        if is_shell_tool(&self.text) {
+            return Some(("*", Syntax::Glob));
+        }
+        let (tool, inside) = self.text.strip_suffix(')')?.split_once('(')?;
+        SHELL_TOOLS.iter().find(|(name, _)| *name == tool).map(|(_, syntax)| (inside, *syntax))
+    }
+
+    pub fn is_tool_rule(&self) -> bool {
+        self.syntax == Syntax::Prefix && self.tool_rule().is_some()
+    }
+
+    fn pattern(&self) -> Pattern<'_> {
+        let (text, syntax) = self.tool_rule().unwrap_or((&self.text, self.syntax));
+        let text = text.trim();
+        match syntax {
+            Syntax::Regex => return Pattern::Regex(format!("^(?:{text})")),
+            Syntax::Prefix if let Some(regex) = as_regex(text) => return Pattern::Regex(regex),
+            Syntax::Sudo if text == "ALL" => return Pattern::Everything { suffix: String::new() },
+            _ => {}
+        }
+        let Some((prefix, suffix)) = text.split_once('*') else {
+            let arguments = match syntax {
+                Syntax::Glob => Arguments::None,
+                Syntax::Sudo if text.contains(' ') => Arguments::InputOnly,
+                _ => Arguments::Any,
+            };
+            let prefix = text.strip_suffix(" \"\"").unwrap_or(text);
+            let is_cut = syntax == Syntax::Sudo && text.ends_with('/');
+            return Pattern::Words { prefix, arguments, is_cut, suffix: String::new() };
+        };
+        let suffix = suffix.replace('*', "").trim().to_owned();
+        if prefix.is_empty() {
+            return Pattern::Everything { suffix };
+        }
+        let is_cut = !prefix.ends_with([' ', ':']);
+        Pattern::Words { prefix: prefix.trim_end_matches([' ', ':']), arguments: Arguments::Any, is_cut, suffix }
+    }
+
+    /// The literal start of the commands that it admits: `npx` for `Bash(npx:*)`, and "" for a wildcard.
+    pub fn command(&self) -> Option<&str> {
+        match self.pattern() {
+            Pattern::Everything { .. } => Some(""),
+            Pattern::Words { prefix, .. } => Some(prefix),
+            Pattern::Regex(_) => None,
+        }
+    }
+
+    /// Whether it covers every command that starts with [`Self::command`].
+    pub fn is_open(&self) -> bool {
+        match self.pattern() {
+            Pattern::Everything { suffix } => suffix.is_empty(),
+            Pattern::Words { arguments, suffix, .. } => arguments == Arguments::Any && suffix.is_empty(),
+            Pattern::Regex(_) => false,
+        }
+    }
+
+    pub fn first_word(&self) -> &str {
+        let text = self.command().unwrap_or_else(|| self.text.trim_start_matches(['/', '^', '(', '?', ':']));
+        text.split([' ', '\t', '\\', '|', '(', ')', '$', '?', '[']).next().unwrap_or_default()
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        match programs::evidence(self.first_word()) {
+            // `python -c` and `make test` are neither languages nor ordinary words.
+            Evidence::Language | Evidence::Everyday if self.text.contains(" -") => Evidence::Program,
+            evidence => evidence,
+        }
+    }
+
+    /// `payload` is the program that the example runs.
+    pub fn danger(&self, payload: &str) -> Option<Danger> {
+        let (danger, suffix) = match self.pattern() {
+            Pattern::Everything { suffix } => (wildcard(payload), suffix),
+            Pattern::Regex(regex) => return regex_danger(&regex, payload),
+            Pattern::Words { prefix, arguments, is_cut, suffix } => {
+                let mut words: Vec<_> = prefix.split_whitespace().collect();
+                // In `python -c "*` the wildcard stands for the code.
+                let quote = words.pop_if(|last| matches!(*last, "\"" | "'"));
+                let mut danger = judge(&words, arguments, payload)
+                    .or_else(|| judge(&[&completed_name(prefix).filter(|_| is_cut)?], arguments, payload))?;
+                if quote == Some("\"") {
+                    danger.example = danger.example.chars().map(other_quote).collect();
+                }
+                (danger, suffix)
+            }
+        };
+        Some(Danger { example: format!("{} {suffix}", danger.example).trim_end().into(), ..danger })
+    }
+}
+
+fn other_quote(c: char) -> char {
+    match c {
+        '"' => '\'',
+        '\'' => '"',
+        _ => c,
+    }
+}
+
+fn wildcard(payload: &str) -> Danger {
+    let example = format!("sh -c '{payload}'");
+    Danger { tier: Tier::AnyCode, program: String::new(), reason: "matches every command", example }
+}
+
+/// A program that runs any code and whose path starts with `start`: `/usr/bin/sh` for `/usr/bin/`.
+fn completed_name(start: &str) -> Option<String> {
+    let (folder, partial) = start.split_at(start.rfind('/').map_or(0, |slash| slash + 1));
+    let mut names = programs::all().filter(|(name, program)| program.tier == Tier::AnyCode && !name.contains(' '));
+    let (name, _) = names.find(|(name, _)| SYSTEM_FOLDERS.contains(&folder) && name.starts_with(partial))?;
+    Some(format!("{folder}{name}"))
+}
+
+/// VS Code's `/regex/flags`, or text that only makes sense as a regular expression.
+fn as_regex(text: &str) -> Option<String> {
+    if let Some((body, flags)) = text.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'))
+        && flags.chars().all(|flag| "dgimsuvy".contains(flag))
+        && (body.contains(['^', '$', '*', '+', '\\', '|', '(']) || (flags.is_empty() && !body.contains('/')))
+    {
+        return Some(if flags.contains('i') { format!("(?i){body}") } else { body.into() });
+    }
+    let is_regex = text.starts_with('^') || [".*", ".+", "\\s", "\\b"].iter().any(|mark| text.contains(mark));
+    is_regex.then(|| format!("^(?:{text})"))
+}
+
+/// Every example of the table, under the names by which its program is known.
+static EXAMPLES: LazyLock<Vec<Danger>> = LazyLock::new(|| {
+    let spellings = programs::all().flat_map(|(name, program)| {
+        let versioned = matches!(name, "python" | "pip").then(|| format!("{name}3"));
+        [name.to_owned()].into_iter().chain(versioned).map(move |name| (name, program))
+    });
+    let mut examples = Vec::new();
+    for (name, program) in spellings {
+        let Some(first) = judge(&name.split(' ').collect::<Vec<_>>(), Arguments::Any, SAMPLE) else { continue };
+        let others = program.passes.iter().skip(1).map(|way| format!("{name} {}", way.replace("{}", SAMPLE)));
+        examples.extend([first.example.clone()].into_iter().chain(others).map(|example| Danger { example, ..first.clone() }));
+    }
+    examples
+});
+
+fn regex_danger(regex: &str, payload: &str) -> Option<Danger> {
+    let regex = RegexBuilder::new(regex).unicode(false).size_limit(MAX_REGEX_BYTES).build().ok()?;
+    let admits = |command: &str| regex.is_match(command.as_bytes());
+    if admits(&wildcard(payload).example) && admits("./any-program") {
+        return Some(wildcard(payload));
+    }
+    EXAMPLES.iter().find(|danger| admits(&danger.example)).cloned()
+}
+
+/// The entries of a list that is written as one text: `ls,sh`, `ls sh` or `["ls", "sh"]`.
+pub fn split(text: &str, span: Span, source: &Source) -> Vec<Entry> {
+    let text = text.trim();
+    let text = text.strip_prefix('[').and_then(|inside| inside.strip_suffix(']')).unwrap_or(text);
+    // MCP shell servers take this word as their wildcard.
+    if text.eq_ignore_ascii_case("all") {
+        return vec![Entry { text: "ALL".into(), span, syntax: Syntax::Sudo }];
+    }
+    if super::names::is_prose(text) && !text.contains('(') {
+        return Vec::new();
+    }
+    let outside_brackets = |separators: &[char]| {
+        let mut depth = 0usize;
+        let is_separator = |c: char| {
+            depth = if c == '(' { depth + 1 } else { depth.saturating_sub(usize::from(c == ')')) };
+            depth == 0 && separators.contains(&c)
+        };
+        let pieces = text.split(is_separator).map(|piece| piece.trim_matches([' ', '\t', '"', '\'']));
+        pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>()
+    };
+    let mut pieces = outside_brackets(&[',', ';', '|', '\n']);
+    if pieces.len() == 1 && !text.contains(',') {
+        let words = outside_brackets(&[' ', '\t', ':']);
+        let is_argument = |word: &&str| word.starts_with('-') || (!word.starts_with('/') && word.contains(['.', '/', '*']));
+        let is_rule = |word: &&str| word.ends_with(')');
+        if words.iter().any(is_rule) || !(words.iter().skip(1).any(is_argument) || is_one_command(&words)) {
+            pieces = words;
+        }
+    }
+    let mut finder = Finder::new(source, span);
+    pieces.into_iter().map(|piece| Entry::new(piece, finder.next(piece))).collect()
+}
+
+/// `npm run lint` and `git status`, as against `ls cat`.
+fn is_one_command(words: &[&str]) -> bool {
+    programs::find(words).is_some_and(|(_, length)| length > 1) || words.get(1).is_some_and(|word| super::names::is_verb(word))
+}
+
+/// Finds the pieces of a value, in order, where the value is written.
+pub struct Finder<'a> {
+    written: &'a str,
+    span: Span,
+    at: usize,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(source: &'a Source, span: Span) -> Self {
+        Self { written: source.slice(span), span, at: 0 }
+    }
+
+    /// The whole value's place if the piece is spelt otherwise there, and for all after it, to keep the search linear.
+    pub fn next(&mut self, piece: &str) -> Span {
+        let Some(offset) = self.written[self.at..].find(piece) else {
+            self.at = self.written.len();
+            return self.span;
+        };
+        self.at += offset + piece.len();
+        Span::new(self.span.start + self.at - piece.len(), self.span.start + self.at)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_example_fits_the_entrys_own_syntax() {
+        for (text, syntax, example) in [
+            ("Bash", Syntax::Prefix, Some("sh -c 'id'")),
+            ("Bash(env)", Syntax::Prefix, None),
+            ("Bash(env:*)", Syntax::Prefix, Some("env id")),
+            ("Shell(env)", Syntax::Prefix, Some("env id")),
+            ("Bash(* --version)", Syntax::Prefix, Some("sh -c 'id' --version")),
+            ("Bash(sh -c \":*)", Syntax::Prefix, Some("sh -c \"id\"")),
+            ("Bash(ls*)", Syntax::Prefix, None),
+            ("Bash(ba*)", Syntax::Prefix, Some("bash -c 'id'")),
+            ("/^(ls|npx)\\b/", Syntax::Prefix, Some("npx any-package")),
+            ("/^node --version$/", Syntax::Prefix, None),
+            ("/bin/su", Syntax::Prefix, Some("/bin/su -c 'id'")),
+            ("/usr/bin/", Syntax::Sudo, Some("/usr/bin/sh -c 'id'")),
+            ("/opt/app/bin/*", Syntax::Sudo, None),
+            ("/bin/bash \"\"", Syntax::Sudo, Some("/bin/bash")),
+            ("/usr/bin/env \"\"", Syntax::Sudo, None),
+        ] {
+            let entry = Entry { syntax, ..Entry::new(text, Span::default()) };
+            assert_eq!(entry.danger(SAMPLE).map(|danger| danger.example).as_deref(), example, "{text}");
+        }
+    }
+}

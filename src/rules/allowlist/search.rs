@@ -1,0 +1,182 @@
+//! Which of a file's values are command allowlists, by name, by use and by content, and which denylists stand beside them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bindings::{Binding, Bindings, How, Scope, Value};
+use super::comparisons::{Comparison, Fit};
+use super::contents::{Contents, viewed};
+use super::cues::Cues;
+use super::entry::Entry;
+use super::list::{self, Belief, Denied, Signs};
+use super::names::{self, Naming, Role};
+use super::programs::Evidence;
+use crate::finding::Finding;
+use crate::lower::model::{Expr, Kind};
+
+pub struct Allowlist {
+    pub contents: Contents,
+    pub belief: Belief,
+    owner: Scope,
+}
+
+/// A list that a name holds, or the literals that one function accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Key<'a> {
+    Group(usize),
+    Literals(Scope, &'a str),
+}
+
+pub struct Search<'a, 'b> {
+    pub bindings: &'a Bindings<'b>,
+    cues: Cues,
+    lists: BTreeMap<Key<'b>, Allowlist>,
+    /// The groups that may be denylists, by their owner.
+    denylists: FxHashMap<Scope, Vec<usize>>,
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    pub fn new(bindings: &'a Bindings<'b>, comparisons: &[Comparison<'b>], cues: Cues) -> Self {
+        let mut search = Self { bindings, cues, lists: BTreeMap::new(), denylists: FxHashMap::default() };
+        let mut uses = BTreeMap::<Key<'b>, Vec<&Comparison<'b>>>::new();
+        for comparison in comparisons {
+            uses.entry(search.key(comparison)).or_default().push(comparison);
+        }
+        for (index, group) in bindings.groups.iter().enumerate() {
+            search.weigh_group(index, &group[0], &uses.remove(&Key::Group(index)).unwrap_or_default());
+        }
+        uses.iter().for_each(|(key, uses)| search.weigh_literals(*key, uses));
+        search
+    }
+
+    pub fn has_list(&self) -> bool {
+        !self.lists.is_empty()
+    }
+
+    /// Whether lists are looked for that no explicit name gives away.
+    pub fn infers(&self) -> bool {
+        self.cues.any()
+    }
+
+    /// The allowlist that a comparison tests against.
+    pub fn list_of(&self, comparison: &Comparison<'b>) -> Option<&Allowlist> {
+        let key = self.key(comparison);
+        self.lists.get(&key).filter(|_| matches!(key, Key::Group(_)) || comparison.admits == Some(true))
+    }
+
+    fn key(&self, comparison: &Comparison<'b>) -> Key<'b> {
+        let group = match comparison.list {
+            Value::Whole(list) => self.bindings.variable(holder(list), comparison.scope),
+            _ => None,
+        };
+        group.map_or(Key::Literals(comparison.scope, comparison.asker), Key::Group)
+    }
+
+    fn weigh_group(&mut self, index: usize, binding: &Binding<'_>, uses: &[&Comparison<'_>]) {
+        let mut naming = binding.naming();
+        let admitting = || uses.iter().filter(|test| test.admits == Some(true));
+        let refuses = uses.iter().any(|test| test.is_of_command && test.admits == Some(false));
+        let only_refuses = refuses && admitting().next().is_none();
+        if naming == Naming::Denylist || (!naming.permits() && only_refuses) || names::is_warning(binding.name) {
+            return self.denylists.entry(binding.owner).or_default().push(index);
+        }
+        let gates = uses.iter().any(|test| test.is_of_command && test.admits.unwrap_or(naming.permits()));
+        if matches!(naming, Naming::Silent | Naming::Possible) {
+            naming = admitting().map(|test| asker_naming(test.asker)).fold(naming, Naming::max);
+        }
+        if (naming.permits() || gates) && (self.infers() || names::read(binding.name).is_explicit()) {
+            let mut roles = names::roles(binding.name).chain(names::roles(binding.outer));
+            let signs = Signs { naming, gates, names_tools: roles.any(|role| role == Role::Tools) };
+            self.weigh(Key::Group(index), Contents::of_group(self.bindings, index), signs, binding.owner);
+        }
+    }
+
+    fn weigh_literals(&mut self, key: Key<'b>, uses: &[&Comparison<'_>]) {
+        let naming = asker_naming(uses[0].asker);
+        let is_test_of_program = |test: &&&Comparison<'_>| {
+            let subject = super::comparisons::subject_name(test.subject).unwrap_or_default();
+            let is_on_list = !matches!(test.fit, Fit::Substring | Fit::Suffix) || matches!(test.list, Value::Whole(_));
+            is_on_list && (test.is_of_command || (naming.permits() && names::read(subject) != Naming::Foreign))
+        };
+        let with_sense = |sense| uses.iter().filter(is_test_of_program).filter(move |test| test.admits == Some(sense));
+        let contents = |sense| Contents::of_values(self.bindings, with_sense(sense).map(|test| (test.list, test.scope)));
+        if with_sense(true).next().is_some() && (self.infers() || naming.is_explicit()) {
+            let signs = Signs { naming, gates: with_sense(true).any(|test| test.is_of_command), names_tools: false };
+            let mut refused = contents(false).entries;
+            refused.retain(|entry| entry.evidence() != Evidence::Unknown);
+            self.weigh(key, Contents { refused, ..contents(true) }, signs, None);
+        }
+    }
+
+    fn weigh(&mut self, key: Key<'b>, contents: Contents, signs: Signs, owner: Scope) {
+        if let Some(belief) = list::believe(signs, &contents.entries).filter(|_| !contents.entries.is_empty()) {
+            self.lists.insert(key, Allowlist { contents, belief, owner });
+        }
+    }
+
+    pub fn dangerous_entries(&self) -> Vec<Finding> {
+        let mut reported = FxHashSet::default();
+        let mut findings = Vec::new();
+        let mut lists: Vec<_> = self.lists.values().map(|list| (list, self.denied(list))).collect();
+        // An entry that is denied beside one of its list's names is not reported under another.
+        for (list, denied) in &lists {
+            let covered = list.contents.entries.iter().filter(|entry| denied.covers(entry));
+            reported.extend(covered.map(|entry| (entry.span, entry.text.as_str())));
+        }
+        lists.sort_by_key(|(list, denied)| (list.belief == Belief::Inferred, denied.is_empty()));
+        for (list, denied) in lists {
+            let entries = list.contents.entries.iter().filter(|entry| reported.insert((entry.span, &entry.text)));
+            findings.extend(list::report(self.bindings.source, entries, list.belief, &denied));
+        }
+        findings
+    }
+
+    fn denied(&self, list: &Allowlist) -> Denied {
+        let mut denied: Denied = list.contents.refused.iter().collect();
+        for &group in self.denylists.get(&list.owner).into_iter().flatten().take_while(|_| self.bindings.spend(1)) {
+            let binding = &self.bindings.groups[group][0];
+            let mut entries = Contents::of_group(self.bindings, group).entries;
+            entries.retain(|entry| entry.is_tool_rule() == (list.belief == Belief::Tools));
+            let is_of_programs = entries.iter().any(|entry| entry.evidence() != Evidence::Unknown);
+            let only_asks = names::words(binding.name).any(|word| word.eq_ignore_ascii_case("ask"));
+            // What a denylist holds only for a time, or only warns of, cancels no entry.
+            let cancels = !names::is_warning(binding.name) && binding.how != How::Grown;
+            for entry in entries.iter().filter(|_| is_of_programs) {
+                add(&mut denied, entry, only_asks, cancels);
+            }
+        }
+        denied
+    }
+}
+
+fn add(denied: &mut Denied, entry: &Entry, only_asks: bool, cancels: bool) {
+    if cancels {
+        denied.withhold(entry);
+    }
+    if !only_asks {
+        denied.name(entry);
+    }
+}
+
+/// The name that holds a list: `A` for `A.iter()`, `self.A`, `get_a()` and `"${A[*]}"`.
+pub fn holder(mut list: &Expr) -> &Expr {
+    loop {
+        list = match &viewed(list).kind {
+            Kind::List(parts) | Kind::Format(parts) if parts.len() == 1 && parts[0].as_str().is_none() => &parts[0],
+            Kind::Call(call) if call.args.is_empty() => &call.callee,
+            Kind::Binary(crate::lower::model::Op::Or, first, _) => first,
+            _ => return viewed(list),
+        };
+    }
+}
+
+/// What a function's name says of the values that it accepts.
+fn asker_naming(name: &str) -> Naming {
+    match names::read(name) {
+        Naming::Single if names::is_command(name) => Naming::Commands,
+        Naming::Single => Naming::Shell,
+        Naming::Denylist | Naming::Foreign => Naming::Silent,
+        naming => naming,
+    }
+}
