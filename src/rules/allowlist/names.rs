@@ -144,7 +144,8 @@ pub fn roles(name: &str) -> impl Iterator<Item = Role> {
     std::iter::from_fn(move || {
         let word = words.next()?;
         let joined = words.peek().and_then(|next| role(word, next));
-        Some(joined.inspect(|_| drop(words.next())).or_else(|| role(word, "")).unwrap_or(Role::Unknown))
+        words.next_if(|_| joined.is_some());
+        Some(joined.or_else(|| role(word, "")).unwrap_or(Role::Unknown))
     })
 }
 
