@@ -96,15 +96,44 @@ impl Skeleton {
             return None;
         }
         let (first, last, span) = (self.index(node.start_byte()), self.last_index(node), self.span(node));
-        let joins = matches!(node.kind(), "list" | "ERROR");
-        let negated = !joins && std::mem::take(&mut self.tokens[first].negated);
-        let mut value = match node.kind() {
+        let value = match node.kind() {
+            "list" | "pipeline" => return self.chain(node, depth),
+            "ERROR" => return Some(Expr::new(Kind::Block(self.all(&children(node), depth)), span)),
             "command" | "word" | "command_name" => self.piece(node)?,
             _ => Expr::new(self.compound(node, span, depth)?, span),
         };
-        if !joins && node.kind() != "pipeline" {
-            value = self.redirected(value, last);
+        let value = self.redirected(value, last);
+        Some(if std::mem::take(&mut self.tokens[first].negated) { not(value) } else { value })
+    }
+
+    /// Commands joined by `|`, `&&` and `||`. The grammar reads `a | b | c && d` as `a | (b | c && d)`, so its
+    /// grouping is set aside.
+    fn chain(&mut self, node: Node, depth: usize) -> Option<Expr> {
+        let (mut waiting, mut pipelines) = (vec![node], vec![(Op::And, Vec::new())]);
+        while let Some(part) = waiting.pop() {
+            match part.kind() {
+                "list" | "pipeline" => waiting.extend(children(part).into_iter().rev()),
+                "&&" => pipelines.push((Op::And, Vec::new())),
+                "||" => pipelines.push((Op::Or, Vec::new())),
+                _ if part.is_named() => pipelines.last_mut()?.1.push(part),
+                _ => {}
+            }
         }
+        let depth = depth + pipelines.len();
+        let pipelines = pipelines.iter().filter_map(|(op, stages)| Some((*op, self.pipeline(stages, depth)?)));
+        let join = |(first, left): (Op, Expr), (op, right): (Op, Expr)| {
+            let span = left.span.to(right.span);
+            (first, Expr::new(Kind::Binary(op, Box::new(left), Box::new(right)), span))
+        };
+        pipelines.reduce(join).map(|(_, chain)| chain)
+    }
+
+    fn pipeline(&mut self, stages: &[Node], depth: usize) -> Option<Expr> {
+        let first = self.index(stages.first()?.start_byte());
+        let negated = std::mem::take(&mut self.tokens[first].negated);
+        let mut stages = self.all(stages, depth);
+        let span = stages.first()?.span.to(stages.last()?.span);
+        let value = if stages.len() == 1 { stages.remove(0) } else { Expr::new(Kind::Pipeline(stages), span) };
         Some(if negated { not(value) } else { value })
     }
 
@@ -112,17 +141,6 @@ impl Skeleton {
         let parts = children(node);
         let before_last = &parts[..parts.len().saturating_sub(1)];
         Some(match node.kind() {
-            "list" => {
-                let op = if parts.iter().any(|part| part.kind() == "&&") { Op::And } else { Op::Or };
-                match <[Expr; 2]>::try_from(self.all(&parts, depth)) {
-                    Ok([left, right]) => Kind::Binary(op, Box::new(left), Box::new(right)),
-                    Err(sides) => Kind::Block(sides),
-                }
-            }
-            "pipeline" => {
-                let flat = |stage: Expr| if let Kind::Pipeline(inner) = stage.kind { inner } else { vec![stage] };
-                Kind::Pipeline(self.all(&parts, depth).into_iter().flat_map(flat).collect())
-            }
             "if_statement" => self.branches(&parts, span, depth),
             "while_statement" => {
                 let mut head = sequence(self.all(before_last, depth), span);

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use self::options::Options;
 use self::table::{Launcher, Operand};
-use super::model::hole_index;
+use super::model::{Expr, Kind, hole_index, hole_mark};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,7 +33,7 @@ pub enum Input {
 }
 
 /// One program that the words start.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Launch {
     /// The program's word, and the end of its arguments.
     pub words: Range<usize>,
@@ -46,12 +46,13 @@ pub struct Launch {
     pub appended: bool,
     /// It, or the code that it runs, runs on another machine or in a container.
     pub remote: bool,
+    /// It runs there itself, as `ssh` does not.
+    pub is_elsewhere: bool,
 }
 
 /// Every program that `words` starts, outermost first. Unknown text in a word is a [`super::model::hole_mark`].
 pub fn launches(words: &[&str]) -> Vec<Launch> {
-    let first =
-        Launch { words: 0..words.len(), runs: None, glued: 0, placeholder: None, appended: false, remote: false };
+    let first = Launch { words: 0..words.len(), ..Launch::default() };
     let mut found = Vec::from_iter((!words.is_empty()).then_some(first));
     let mut next = 0;
     while let Some(launch) = found.get_mut(next) {
@@ -60,6 +61,25 @@ pub fn launches(words: &[&str]) -> Vec<Launch> {
         next += 1;
     }
     found
+}
+
+/// The hole that [`word_text`] gives for whatever the shell itself expands.
+pub const EXPANSION: usize = usize::MAX;
+
+/// A word as it is written, for [`launches`]. No variable is looked up.
+pub fn word_text(word: &Expr) -> String {
+    match &word.kind {
+        Kind::Str(text) => text.to_string(),
+        Kind::Hole(index, _) => hole_mark(*index).into(),
+        Kind::Format(parts) => parts.iter().map(word_text).collect(),
+        _ => hole_mark(EXPANSION).into(),
+    }
+}
+
+/// Whether further words can make this program start another one.
+pub fn is_wrapper(word: &str) -> bool {
+    table::find(program_name(word))
+        .is_some_and(|launcher| launcher.then == Operand::Program || launcher.dialect == Some(Dialect::Posix))
 }
 
 /// A program's name without folder, `.exe` or version: `python` for `/usr/bin/python3.12`.
@@ -111,6 +131,7 @@ fn follow(words: &[&str], launch: &mut Launch) -> Vec<Launch> {
     }
     let mut inner = launch.inner(operand..words.len());
     inner.remote |= launcher.remote;
+    inner.is_elsewhere = inner.remote;
     inner.appended |= launcher.appends && options.placeholder.is_none();
     inner.placeholder = options.placeholder.map(str::to_owned).or(inner.placeholder);
     vec![inner]

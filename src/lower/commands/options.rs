@@ -84,7 +84,8 @@ impl<'a> Options<'a> {
             _ if launcher.as_program.has(name) => self.then = Operand::Program,
             _ if launcher.as_stdin.has(name) => self.stdin = true,
             // `+n` undoes `-n`.
-            _ => self.inert |= launcher.inert.has(name) && !words.get(at).is_some_and(|word| word.starts_with('+')),
+            _ if launcher.inert.has(name) => self.inert = !words.get(at).is_some_and(|word| word.starts_with('+')),
+            _ => {}
         }
     }
 }

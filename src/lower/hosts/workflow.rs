@@ -17,18 +17,20 @@ pub struct Step<'a> {
 }
 
 pub fn steps(documents: &Documents) -> Vec<Step<'_>> {
-    let mut steps = Vec::new();
-    for root in &documents.roots {
-        let jobs = root.get("jobs").map(Node::entries).unwrap_or_default().iter().map(|(_, job)| job);
-        for job in jobs.chain(root.get("runs")) {
-            let nodes = job.get("steps").map(Node::items).unwrap_or_default();
-            steps.extend(nodes.iter().map(|node| Step { root, job, node }));
-        }
-    }
-    steps
+    documents.roots.iter().flat_map(|root| jobs(root).flat_map(|(_, job)| Step::all_of(root, job))).collect()
+}
+
+/// Each job with its id. An action has one, whose id is empty.
+pub fn jobs(root: &Node) -> impl Iterator<Item = (&str, &Node)> {
+    let jobs = root.get("jobs").map(Node::entries).unwrap_or_default().iter();
+    jobs.map(|(id, job)| (id.text().unwrap_or_default(), job)).chain(root.get("runs").map(|runs| ("", runs)))
 }
 
 impl<'a> Step<'a> {
+    pub fn all_of(root: &'a Node, job: &'a Node) -> impl Iterator<Item = Self> {
+        job.get("steps").map(Node::items).unwrap_or_default().iter().map(move |node| Step { root, job, node })
+    }
+
     /// The `shell:` that applies, if any is given.
     pub fn shell(&self) -> Option<&'a Node> {
         let default = |scope: &'a Node| scope.get("defaults")?.get("run")?.get("shell");
