@@ -1,0 +1,122 @@
+//! How a script can read a variable at the very place where an expression stands.
+
+use std::ops::Range;
+
+use super::Pasted;
+use crate::lower::commands::{self, Input};
+use crate::lower::hosts::Script;
+use crate::lower::hosts::workflow::Step;
+use crate::lower::mapped::Mapped;
+use crate::lower::model::{Command, Conversion, Expr, Kind, Quoting, RedirectKind, hole_mark};
+use crate::lower::{bash, commands::word_text};
+use crate::source::Span;
+
+/// Text for a range of the script.
+pub struct Use {
+    pub range: Range<usize>,
+    pub text: String,
+    pub risk: Option<&'static str>,
+}
+
+/// There is none in a comment or a quoted here-document, nor where the value would still be run as code.
+pub fn in_shell(file: &str, step: Step<'_>, written: &Mapped, all: &[Pasted]) -> Vec<Option<Use>> {
+    let Some(script) = step.script(file) else { return Vec::new() };
+    let lowered = bash::lower(&script);
+    let (mut holes, mut code) = (Vec::new(), Vec::new());
+    for statement in lowered.body.iter().filter(|_| lowered.first_error.is_none() && lowered.limit.is_none()) {
+        statement.walk(&mut |expr| match &expr.kind {
+            Kind::Hole(_, quoting) => holes.push((expr.span, *quoting)),
+            Kind::Convert(Conversion::Number, _) => code.push(expr.span),
+            Kind::Command(command) => code.extend(code_of(command)),
+            _ => {}
+        });
+    }
+    let usage = |pasted: &Pasted| {
+        let span = written.places.span(pasted.range.clone());
+        let (_, quoting) = holes.iter().find(|(hole, _)| *hole == span)?;
+        let (mut range, variable) = (pasted.range.clone(), format!("${{{}}}", pasted.variable.name));
+        let (text, risk) = match quoting {
+            Quoting::Bare => {
+                (format!("\"{variable}\""), Some("the value is one word, also if it is empty or has blanks"))
+            }
+            Quoting::Double => (variable, None),
+            Quoting::Single => {
+                let (opens, closes) =
+                    (written.text[..range.start].ends_with('\''), written.text[range.end..].starts_with('\''));
+                range = range.start - usize::from(opens)..range.end + usize::from(closes);
+                (format!("{}\"{variable}\"{}", if opens { "" } else { "'" }, if closes { "" } else { "'" }), None)
+            }
+        };
+        let is_code = code.iter().any(|code| code.contains(span));
+        (!is_code && is_expanded(&script, span)).then_some(Use { range, text, risk })
+    };
+    all.iter().map(usage).collect()
+}
+
+/// The places of the words that name a program or are run as code.
+fn code_of(command: &Command) -> Vec<Span> {
+    let texts: Vec<String> = command.words.iter().map(|word| word_text(&word.value)).collect();
+    let mut spans = Vec::new();
+    for launch in commands::launches(&texts.iter().map(String::as_str).collect::<Vec<_>>()) {
+        let documents = command.redirects.iter().filter(|redirect| redirect.kind == RedirectKind::Text);
+        match launch.runs {
+            Some((_, Input::Words(range))) => spans.extend(command.words[range].iter().map(|word| word.value.span)),
+            Some((_, Input::Stdin)) => spans.extend(documents.map(|document| document.target.span)),
+            _ => {}
+        }
+        spans.push(command.words[launch.words.start].value.span);
+    }
+    spans
+}
+
+/// Whether the hole at `span` lies outside a quoted here-document, where a variable would stay text.
+fn is_expanded(script: &Script, span: Span) -> bool {
+    let hole = script
+        .text
+        .char_indices()
+        .find(|(at, mark)| *mark >= hole_mark(0) && script.places.span(*at..at + mark.len_utf8()) == span);
+    let Some((at, _)) = hole.filter(|_| script.text.contains("<<")) else { return hole.is_some() };
+    const PROBE: &str = "${gatelint_probe}";
+    let text = format!("{}{PROBE}{}", &script.text[..at], &script.text[at..]);
+    let mut is_text = false;
+    for statement in &bash::lower(&Script::nested(text, span)).body {
+        statement.walk(&mut |expr: &Expr| {
+            let Kind::Command(command) = &expr.kind else { return };
+            is_text |= command.redirects.iter().any(|redirect| word_text(&redirect.target).contains(PROBE));
+        });
+    }
+    !is_text
+}
+
+/// Only an expression that is a whole string, part of a template, or JSON that stands as a value.
+pub fn in_javascript(script: &str, pasted: &Pasted) -> Option<Use> {
+    let (range, variable) = (pasted.range.clone(), format!("process.env.{}", pasted.variable.name));
+    let (range, text) = match open_quote(&script[..range.start]) {
+        Some((quote, at)) if at + 1 == range.start && script[range.end..].starts_with(quote) => {
+            (at..range.end + 1, variable)
+        }
+        Some(('`', _)) => (range, format!("${{{variable}}}")),
+        None if pasted.expression[3..].trim_start().to_ascii_lowercase().starts_with("tojson(") => {
+            (range, format!("JSON.parse({variable})"))
+        }
+        _ => return None,
+    };
+    Some(Use { range, text, risk: None })
+}
+
+/// The quote, or the `/` of a comment, that is open at the end of `code`, and where it stands.
+fn open_quote(code: &str) -> Option<(char, usize)> {
+    let mut open = None;
+    let mut characters = code.char_indices();
+    while let Some((at, character)) = characters.next() {
+        open = match (open, character) {
+            (Some(_), '\\') => characters.next().and(open),
+            (None, '\'' | '"' | '`') => Some((character, at)),
+            (None, '/') if code[at..].starts_with("//") => Some(('/', at)),
+            (Some(('/' | '\'' | '"', _)), '\n') => None,
+            (Some((quote, _)), _) if quote == character && quote != '/' => None,
+            _ => open,
+        };
+    }
+    open
+}
