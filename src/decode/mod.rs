@@ -10,6 +10,7 @@ mod tests;
 use std::io;
 
 use charset::{Charset, is_binary};
+pub use language::language;
 pub use restore::restore;
 
 use crate::locate::Piece;
@@ -46,7 +47,7 @@ impl Form {
         let wide = Charset::wide(head);
         let start = wide.unwrap_or(Charset::Mixed).decode(head[..head.len().min(1024)].to_vec());
         let start = normalise(start, Nul::Drop);
-        let language = language::language(name, &start);
+        let language = language(name, &start);
         let declared = if language == Language::Python { Charset::declared(&start) } else { Ok(Charset::Mixed) };
         let charset = wide.or(declared.ok()).unwrap_or(Charset::Mixed);
         let is_text = language != Language::Text || wide.is_some() || start.starts_with("#!") || !is_binary(head);

@@ -1,10 +1,38 @@
 //! `policy-violation`.
 
-use crate::finding::Finding;
-use crate::policy::Policy;
+use crate::finding::{Finding, Level};
+use crate::policy::commands::{Program, Started};
+use crate::policy::{Decision, Policy, hosts};
 use crate::source::Source;
 
 /// Checks a workflow, a composite action or BUILD.md. Any other file has no findings.
 pub fn check(source: &Source, policy: &Policy) -> Vec<Finding> {
-    Vec::new()
+    if !hosts::is_governed(&source.name, source.language) {
+        return Vec::new();
+    }
+    let (commands, limit) = hosts::commands(source);
+    let violations = commands.iter().filter_map(|started| violation(source, policy, started));
+    violations.chain(limit.map(|limit| Finding::unscanned(&source.name, limit))).collect()
+}
+
+fn violation(source: &Source, policy: &Policy, started: &Started) -> Option<Finding> {
+    let ruling = Some(policy.rule_on(started)).filter(|ruling| ruling.decision == Decision::Deny)?;
+    let (message, label, help) = match (&started.program, &ruling.source) {
+        (Program::Unknown(doubt), _) => (
+            format!("The command policy refuses what it cannot check: {}.", ruling.reason),
+            "cannot be checked",
+            doubt.cure().to_owned(),
+        ),
+        (Program::Named(_), Some(line)) => (
+            format!("{}.", ruling.reason),
+            "denied",
+            format!("Use a program that the policy allows, or ask the owner of {} for an exception.", line.file),
+        ),
+        (Program::Named(program), None) => (
+            format!("{}.", ruling.reason),
+            "not listed",
+            format!("Use a program that the policy allows, or add `allow:: {}` to it.", program.name),
+        ),
+    };
+    Some(Finding::new("policy-violation", Level::Error, source.place(started.span), message).label(label).help(help))
 }

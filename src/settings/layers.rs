@@ -6,7 +6,7 @@ use super::{Document, Project};
 use crate::error::{Error, Result};
 use crate::policy::{Layer, Policy};
 
-const POLICY_FILE: &str = "command_policy.md";
+pub const POLICY_FILE: &str = "command_policy.md";
 /// The name that asks for the embedded policy.
 pub const BUILTIN: &str = "default";
 

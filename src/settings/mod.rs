@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub use document::Document;
 pub use files::Files;
 use keys::Keys;
-pub use layers::PolicyArgs;
+pub use layers::{POLICY_FILE, PolicyArgs};
 
 use crate::error::{Error, Result};
 use crate::filter::{Baseline, Selection};

@@ -1,0 +1,94 @@
+//! Lists the programs that shell text starts.
+
+mod reader;
+
+use self::reader::Reader;
+use crate::lower::hosts::Script;
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Started {
+    pub program: Program,
+    /// Of the program's word.
+    pub span: Span,
+    /// With the arguments.
+    pub whole: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Program {
+    Named(Named),
+    Unknown(Doubt),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Named {
+    /// As it is written, without quotes.
+    pub name: String,
+    /// The first argument that is not an option.
+    pub subcommand: Option<String>,
+    /// The nearest programs that it is started through.
+    pub wrappers: Vec<String>,
+    /// Completes "it is …" for a name that needs no entry.
+    pub exemption: Option<&'static str>,
+}
+
+/// Why a program cannot be known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    Name,
+    Splitting,
+    Code,
+    Input,
+    OtherShell,
+    Syntax,
+    Limit,
+    Empty,
+}
+
+impl Doubt {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Doubt::Name => "the program's name is known only at run time",
+            Doubt::Splitting => "an unquoted value before a wrapped program can put another program in its place",
+            Doubt::Code => "a value is pasted into this shell text, so its commands are known only at run time",
+            Doubt::Input => "what this program runs comes from another command's output",
+            Doubt::OtherShell => "this script is for another shell than Bash, and is more than plain commands",
+            Doubt::Syntax => "this text does not parse, so its commands cannot be known",
+            Doubt::Limit => "this text is too large or too deeply nested to know its commands",
+            Doubt::Empty => "the command is empty",
+        }
+    }
+
+    pub fn cure(self) -> &'static str {
+        match self {
+            Doubt::Name | Doubt::Empty => {
+                "Write the program's name out. To choose between programs, use `if` or `case`."
+            }
+            Doubt::Splitting => "Put the value in double quotes.",
+            Doubt::Code => {
+                "Keep the text constant, and pass the value as an argument: `sh -c 'ls \"$1\"' sh \"$value\"`."
+            }
+            Doubt::Input => "Write the commands out, or keep them in a script of the project.",
+            Doubt::OtherShell => "Set `shell: bash`, or move the script to a file and run that.",
+            Doubt::Syntax => "Correct the syntax.",
+            Doubt::Limit => "Split it into simpler commands.",
+        }
+    }
+}
+
+impl Started {
+    pub fn unknown(doubt: Doubt, span: Span) -> Self {
+        Self { program: Program::Unknown(doubt), span, whole: span }
+    }
+}
+
+/// In the order of `file`, which is the text that the script's places are in.
+pub fn of_script(file: &str, script: &Script) -> Vec<Started> {
+    Reader::read(file, |reader| reader.shell(script))
+}
+
+/// The same for PowerShell, `cmd` and the like, as far as they read as Bash does.
+pub fn of_other_shell(file: &str, script: &Script) -> Vec<Started> {
+    Reader::read(file, |reader| reader.other_shell(script))
+}

@@ -1,0 +1,119 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn policy(texts: &[&str]) -> Result<Policy> {
+    let layer = |(index, text): (usize, &&str)| Layer { name: format!("p{index}"), text: (*text).into() };
+    Policy::from_layers(&texts.iter().enumerate().map(layer).collect::<Vec<_>>())
+}
+
+/// The denied programs, with `?` for one that cannot be known.
+fn denied(policy: &Policy, text: &str) -> String {
+    let rulings = policy.check(text).commands.into_iter().filter(|ruling| ruling.decision == Decision::Deny);
+    rulings.map(|ruling| ruling.program.unwrap_or("?".into())).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_command_of_a_script_counts() {
+    let allowed = "allow:: cargo, sh, bash, env, sudo, xargs, timeout, find, eval, trap, ssh, docker, rch, cmd, source";
+    let policy = policy(&[&format!("{allowed}\ndeny:: curl")]).unwrap();
+    for (text, expected) in [
+        ("A=1; cd x && echo $(pwd) >f; [ -d a ] || exit 1; time cargo test; command -v jq; exec 2>&1", ""),
+        ("a=${b:-$(jq)} cargo <(wc) $((1 + $(nl))) >$(id)", "jq wc nl id"),
+        ("exec cargo; command cargo; alias cargo=jq; mapfile -C jq", "exec command alias mapfile"),
+        ("/usr/bin/cargo; ./curl; cur[l]; {curl,x}; $'\\x63url'", "/usr/bin/cargo ./curl ? ? curl"),
+        ("rch exec -- curl; env -S 'jq .'; find . -exec wc {} \\; -exec {} +", "curl jq wc ?"),
+        ("timeout \"$t\" cargo; timeout $t cargo; env \"$@\"", "? ?"),
+        ("xargs sudo; xargs sh -c; xargs -I% sh -c 'echo %'; xargs -I% %", "? ? ? ?"),
+        ("eval 'cargo; jq'; eval \"$x\"; sh -c \"echo $x\"; sh -c 'echo $x'", "jq ? ?"),
+        ("echo jq | sh; echo jq | (cargo; sudo bash); sh <(cargo); cargo > >(sh); { sh; } <<<jq", "? ? ? ? ?"),
+        ("sh run.sh; sh <run.sh; source \"$f\"; sh <<<jq", "jq"),
+        ("ssh host jq; docker run image sh -c jq; sudo ssh host \"$(wc)\"", "wc"),
+        ("cmd /c cargo test; cmd /c jq; cmd /c '%X%'", "jq ?"),
+        ("main() { helper; }; trap end EXIT; helper() { jq; }; end() { wc; }; main", "jq wc"),
+        ("jq; jq() { :; }; jq; sudo jq; sh -c jq; export -f jq; bash -c jq; unset -f jq; jq", "jq jq jq jq"),
+        ("(jq() { :; }); false && wc() { :; }; a() { nl; }; a; nl() { :; }; jq; wc", "nl jq wc"),
+        ("curl() { :; }; curl; f() { jq; }; f() { f; }", "curl jq"),
+        ("cargo 'test", "?"),
+        (" \n", "?"),
+    ] {
+        assert_eq!(denied(&policy, text), expected, "{text}");
+    }
+    for deep in ["eval ".repeat(5_000) + "cargo", "$(".repeat(100_000)] {
+        assert!(denied(&policy, &deep).contains('?'));
+    }
+}
+
+#[test]
+fn a_later_layer_extends_and_restricts() {
+    let base = "allow:: git, make, /bin/curl\ndeny:: curl, wget\nroute_to:: rch, make, all";
+    let own = "allow:: wget, jq, nc, /opt/curl\ndeny:: git, nc\nroute_to:: far, make, dist";
+    let policy = policy(&[base, own]).unwrap();
+    assert_eq!(denied(&policy, "git; make; wget; jq; nc; curl; /bin/curl; /opt/curl"), "git nc curl /bin/curl");
+    assert_eq!(policy.entry("wget").unwrap().overrides.as_ref().unwrap().to_string(), "p0:2");
+    assert_eq!(["make all", "make dist"].map(|it| policy.check(it).decision()), [Decision::Allow, Decision::Route]);
+}
+
+#[test]
+fn a_route_needs_its_subcommand_and_ends_at_its_runner() {
+    let policy = Policy::from_layers(&[Layer::builtin()]).unwrap();
+    for text in ["cargo build", "CI=1 cargo +nightly -q clippy", "sh -c 'cargo doc'"] {
+        assert_eq!(policy.check(text).commands.pop().unwrap().runner.as_deref(), Some("rch"), "{text}");
+    }
+    for text in ["cargo test build", "cargo", "rch exec -- cargo build", "make build"] {
+        assert_eq!(policy.check(text).decision(), Decision::Allow, "{text}");
+    }
+}
+
+#[test]
+fn an_argument_list_is_not_shell_text() {
+    let policy = policy(&["allow:: git"]).unwrap();
+    let refusal = |argv: &[&str]| policy.refusal(&argv.iter().map(|word| word.to_string()).collect::<Vec<_>>());
+    assert_eq!(refusal(&["git", "log", "; it's $(jq)"]), None);
+    assert_eq!(refusal(&["A=1", "git"]).as_deref(), Some("`A=1` is on no `allow::` line of p0"));
+}
+
+#[test]
+fn what_resembles_a_directive_is_an_error_and_prose_is_not() {
+    for line in [
+        "alow:: a",
+        "Deny:: a",
+        "- deny:: a",
+        "1. deny::a",
+        "**deny::** a",
+        "deny: a, b",
+        "deny :: a",
+        "block:: a",
+        "deny:: a b",
+        "deny:: `a`",
+        "deny:: a*",
+        "deny::: a",
+        "allow:: a deny:: b",
+        "route_to:: rch, cargo",
+        "route_to:: rch, cargo,",
+        "route_to:: rch, cargo, build, doc",
+    ] {
+        let error = policy(&[&format!("allow:: git\n{line}")]).unwrap_err();
+        assert!(error.to_string().starts_with("p0:2:1: "), "{line}: {error}");
+    }
+    for line in
+        ["std::process is used", "- `deny::` wins", "Note: a", "Allow: what the build needs", "# deny:: a", "deny::"]
+    {
+        assert!(policy(&[&format!("\u{feff}  allow::git, # a\r\n{line}")]).is_ok(), "{line}");
+    }
+    assert!([&[][..], &[""], &["# a\nallow::"], &["allow:: a", "prose"]].iter().all(|texts| policy(texts).is_err()));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_text_gets_rulings_that_lie_on_it(pieces in prop::collection::vec(prop::sample::select(&[
+        "a", "é", " ", " ", "\n", "\\", "'", "\"", "`", "$a", "$(", "(", ")", "{ ", "; }", "f() ", "f", "<<", "<<<", "|", ";", "=",
+        "sh ", "-c ", "-c", "eval ", "trap ", "xargs ", "-I", "find ", "-exec ", "su ", "env ", "-S", "cmd /c ", "unset f", "-- ",
+    ][..]), 0..16)) {
+        let text = pieces.concat();
+        let verdict = policy(&["allow:: sh"]).unwrap().check(&text);
+        prop_assert!(verdict.commands.iter().all(|ruling| text.get(ruling.range.clone()).is_some()), "{text:?}");
+    }
+}
