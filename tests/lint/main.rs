@@ -6,6 +6,7 @@ mod changes;
 mod common;
 mod custom_rules;
 mod known;
+mod redaction;
 mod run;
 mod settings;
 mod suppressions;

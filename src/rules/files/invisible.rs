@@ -85,11 +85,14 @@ impl Around<'_> {
         let is_prose = self.reading == Reading::Prose;
         let (effect, is_needed) = match character {
             '\u{202D}' | '\u{202E}' => (Effect::Reorders, false),
-            '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}' => (Effect::Reorders, self.frames_right_to_left()),
+            '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}' => {
+                (Effect::Reorders, self.frames_right_to_left(character))
+            }
             '\u{200E}' => (Effect::Invisible, self.is_right_to_left() || self.is_typesetting()),
             '\u{200F}' | '\u{061C}' => (Effect::Reorders, self.is_right_to_left() || self.is_typesetting()),
             '\u{E0000}'..='\u{E007F}' => (Effect::Smuggles, false),
             _ if is_selector(character) => return self.selector_effect(character),
+            '\u{034F}' if matches!(self.neighbours()[0], '\u{0300}'..='\u{036F}') => return None,
             '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{034F}' | '\u{180E}' => {
                 (Effect::Invisible, self.joins_other_script() || self.is_typesetting())
             }
@@ -149,18 +152,25 @@ impl Around<'_> {
     }
 
     /// In code, a Hebrew letter somewhere on the line must not excuse a control that reorders the code.
-    fn frames_right_to_left(&self) -> bool {
+    fn frames_right_to_left(&self, control: char) -> bool {
         if self.reading == Reading::Prose {
             return self.is_right_to_left();
         }
         let in_text = |c: &char| !matches!(c, '\n' | '"' | '\'' | '`');
         let before: Vec<char> = self.before.chars().rev().take(REACH).take_while(in_text).collect();
         let after: Vec<char> = self.after.chars().take(REACH).take_while(in_text).collect();
-        let others = before.iter().chain(&after);
-        let controls = others.clone().filter(|c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'));
-        let (closers, openers): (Vec<char>, Vec<char>) = controls.partition(|c| matches!(c, '\u{202C}' | '\u{2069}'));
-        // With this one, they pair up inside one string.
-        closers.len().abs_diff(openers.len()) == 1 && others.copied().any(is_right_to_left)
+        let mut string = before.into_iter().rev().chain([control]).chain(after);
+        let mut awaited = Vec::new();
+        let pair_up = string.clone().all(|c| {
+            match c {
+                '\u{202A}' | '\u{202B}' | '\u{202D}' | '\u{202E}' => awaited.push('\u{202C}'),
+                '\u{2066}'..='\u{2068}' => awaited.push('\u{2069}'),
+                '\u{202C}' | '\u{2069}' => return awaited.pop() == Some(c),
+                _ => {}
+            }
+            true
+        });
+        pair_up && awaited.is_empty() && string.any(is_right_to_left)
     }
 }
 

@@ -6,6 +6,9 @@ use crate::finding::{Finding, Level};
 use crate::source::{FileName, Language, Source, Span};
 use invisible::{Effect, Reading};
 
+const PROSE: [&str; 6] = ["txt", "rst", "adoc", "tex", "csv", "tsv"];
+const TRANSLATIONS: [&str; 6] = ["po", "pot", "xlf", "ftl", "srt", "vtt"];
+
 pub fn check_name(name: &FileName) -> Option<Finding> {
     if name.path().as_os_str().is_ascii() {
         return None;
@@ -54,15 +57,35 @@ pub fn check_text(source: &Source) -> Vec<Finding> {
             _ => "Delete it. If the program needs it, write it as an escape sequence.",
         };
         let span = Span::new(gravest.at, gravest.at + gravest.character.len_utf8());
-        Some(Finding::new("hidden-unicode", Level::Warning, source.place(span), message).label(label).help(help))
+        let level = if line.iter().all(|hidden| is_routine(source, hidden)) { Level::Note } else { Level::Warning };
+        Some(Finding::new("hidden-unicode", level, source.place(span), message).label(label).help(help))
     };
     lines.filter_map(finding).collect()
 }
 
+/// What translators leave behind, and a setting whose whole value is meant to be blank, mislead no reviewer of code.
+fn is_routine(source: &Source, hidden: &invisible::Hidden) -> bool {
+    let (before, after) = (&source.text[..hidden.at], &source.text[hidden.at + hidden.character.len_utf8()..]);
+    let is_alone = ['"', '\''].into_iter().any(|quote| before.ends_with(quote) && after.starts_with(quote));
+    let is_data = matches!(source.language, Language::Toml | Language::Json | Language::Yaml);
+    match hidden.effect {
+        Effect::Smuggles => false,
+        // A filler is a letter, which tables of characters list.
+        Effect::Invisible if is_alone && (is_data || hidden.character.is_alphabetic()) => true,
+        _ => source.language == Language::Text && TRANSLATIONS.contains(&extension(source)),
+    }
+}
+
 fn reading(source: &Source) -> Reading {
-    const PROSE: [&str; 12] = ["po", "pot", "txt", "rst", "adoc", "tex", "csv", "tsv", "xlf", "ftl", "srt", "vtt"];
-    let extension = source.name.base().rsplit('.').next().unwrap_or_default();
-    if source.language == Language::Markdown || PROSE.contains(&extension) { Reading::Prose } else { Reading::Exact }
+    let is_listed = PROSE.iter().chain(&TRANSLATIONS).any(|listed| *listed == extension(source));
+    let is_prose = source.language == Language::Markdown || (source.language == Language::Text && is_listed);
+    // `requirements.txt` and `CMakeLists.txt` are read by programs.
+    let is_input = ["requirements", "constraints", "CMakeLists"].iter().any(|word| source.name.base().contains(word));
+    if is_prose && !is_input { Reading::Prose } else { Reading::Exact }
+}
+
+fn extension(source: &Source) -> &str {
+    source.name.base().rsplit('.').next().unwrap_or_default()
 }
 
 fn code_point(character: char) -> String {

@@ -24,7 +24,10 @@ fn a_name_is_a_note_unless_it_hides_something() {
 fn a_file_is_large_only_over_the_limit() {
     let message = |size| check_size(&FileName::new("a.bin"), size, 5 << 20).map(|finding| finding.message);
     assert_eq!(message(5 << 20), None);
-    assert_eq!(message((5 << 20) + 1).unwrap(), "This file has 5242881 bytes, which is over the limit of 5242880 bytes.");
+    assert_eq!(
+        message((5 << 20) + 1).unwrap(),
+        "This file has 5242881 bytes, which is over the limit of 5242880 bytes."
+    );
     assert_eq!(message(3 << 29).unwrap(), "This file has 1.5 GiB, which is over the limit of 5 MiB.");
 }
 
@@ -55,4 +58,17 @@ fn prose_may_keep_a_typesetters_mark_but_no_run_of_them() {
     assert!(hidden("a.md", "One \u{200B}mark and a soft\u{AD}ware hyphen.\n").is_empty());
     assert_eq!(hidden("a.md", "A run \u{200B}\u{200C}\u{200B} of them.\n").len(), 1);
     assert_eq!(hidden("a.md", "Run ins\u{200B}tall.\n").len(), 1);
+}
+
+#[test]
+fn what_translators_leave_is_a_note_unless_it_carries_text() {
+    let level = |name: &str, text: &str| {
+        check_text(&crate::decode::source(&FileName::new(name), text.as_bytes()).unwrap())[0].level
+    };
+    assert_eq!(level("ku.po", "msgstr \"\u{202B}{}th\"\n"), Level::Note);
+    assert_eq!(level("ku.po", "msgstr \"a\u{E0041}\"\n"), Level::Warning);
+    assert_eq!(level("run.po", "#!/bin/sh\necho \u{202B}a\n"), Level::Warning);
+    assert_eq!(level("prompt.toml", "symbol = \"\u{200B}\"\n"), Level::Note);
+    assert_eq!(level("a.py", "if word == \"\u{200B}\":\n"), Level::Warning);
+    assert_eq!(level("requirements.txt", "flask\u{200B}\n"), Level::Warning);
 }

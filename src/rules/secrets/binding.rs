@@ -28,41 +28,92 @@ pub struct Binding {
 }
 
 /// Calls that give their argument another type, or pass it on.
-const WRAPPERS: [&str; 16] = [
-    "from",
-    "new",
-    "Some",
-    "str",
-    "bytes",
-    "String",
-    "SecretStr",
-    "SecretBytes",
-    "Secret",
-    "byte",
-    "fromhex",
-    "b64decode",
-    "from_static",
-    "Borrowed",
-    "from_str",
-    "Ok",
-];
+const WRAPPERS: &str = "from new Some Ok str bytes byte String Secret SecretStr SecretBytes fromhex b64decode from_static from_str Borrowed";
 /// Calls whose second argument is the value of a setting that is missing.
-const LOOK_UPS: [&str; 7] = ["get", "getenv", "env", "config", "setdefault", "fetch", "getProperty"];
+const LOOK_UPS: &str = "get getenv env config setdefault fetch getProperty";
 
 /// What is bound to the name at `name`, if it has the shape of a literal.
 pub fn binding(text: &str, name: Span) -> Option<Binding> {
     let before = &text.as_bytes()[..name.start];
     let mut cursor = Cursor::new(text, name.end);
     let is_key = matches!(before.last(), Some(b'"' | b'\'')) && cursor.eat_any(&["\"", "'", "\\\""]);
-    let (form, value) = match cursor.peek()? {
+    let (form, value) = match cursor.peek().unwrap_or(b'\n') {
+        _ if let Some(value) = compared_before(text, name) => (Form::Spaced, value),
         b':' | b'-' | b'=' if before.ends_with(b"${") => (Form::Enclosed, shell_default(cursor)?),
-        b'>' if before.ends_with(b"<") => (Form::Enclosed, Cursor::new(text, cursor.at + 1).bare(b"<")?),
+        b'>' if before.ends_with(b"<") => (Form::Enclosed, element_text(Cursor::new(text, cursor.at + 1))?),
+        b':' if cursor.rest().starts_with(b"::") && !cursor.rest().starts_with(b"::=") => return None,
         b'(' if !is_key => arguments(cursor)?,
         _ if let Some(value) = value_field(text, name, cursor) => (Form::Enclosed, value),
         b',' | b')' if is_key => (Form::Argument, after_look_up_key(before, cursor)?),
+        b' ' if is_key && cursor.rest().starts_with(b" {") => (Form::Argument, default_field(cursor)?),
+        b',' | b' ' if !is_key && let Some((names, value)) = unpacked(text, name) => {
+            (Form::Spaced, nth_value(value, names)?)
+        }
         _ => assignment(cursor, is_key)?,
     };
     Some(Binding { form, value, is_key })
+}
+
+/// The string in `"value" == name`.
+fn compared_before(text: &str, name: Span) -> Option<Literal> {
+    let [inside @ .., quote @ (b'"' | b'\''), b' ', b'=' | b'!', b'=', b' '] = &text.as_bytes()[..name.start] else {
+        return None;
+    };
+    let length = run_before(inside, inside.len(), 200, |byte| byte != *quote && byte != b'\n');
+    let start = inside.len() - length;
+    inside[..start]
+        .ends_with(&[*quote])
+        .then_some(Literal { span: Span::new(start, inside.len()), quote: Some(*quote) })
+}
+
+fn element_text(mut cursor: Cursor<'_>) -> Option<Literal> {
+    cursor.skip_blanks();
+    cursor.eat("<![CDATA[");
+    let value = cursor.bare(b"<]")?;
+    cursor.eat("]]>");
+    cursor.skip_blanks();
+    cursor.eat("</").then_some(value)
+}
+
+/// For `a, name, c = …` at the start of a line: how many names come before this one, and where the values start.
+fn unpacked(text: &str, name: Span) -> Option<(usize, Cursor<'_>)> {
+    let is_target = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b',' | b' ');
+    let bytes = text.as_bytes();
+    (bytes[name.end] == b',' || bytes[..name.start].ends_with(b", ")).then_some(())?;
+    let mut cursor = Cursor::new(text, name.end);
+    (cursor.take(80, is_target).ends_with(b" ") && cursor.eat("= ")).then_some(())?;
+    let start = name.start - run_before(bytes, name.start, 80, is_target);
+    let earlier = bytes[start..name.start].iter().filter(|byte| **byte == b',').count();
+    // `def f(\n a, name = "value")` has one value.
+    let mut ahead = cursor;
+    let has_more = ahead.eat("(") | (ahead.quoted().or_else(|| ahead.bare(b",")).is_some() && ahead.eat(","));
+    (has_more && (start == 0 || bytes[start - 1] == b'\n')).then_some((earlier, cursor))
+}
+
+fn nth_value(mut cursor: Cursor<'_>, earlier: usize) -> Option<Literal> {
+    cursor.eat("(");
+    for _ in 0..earlier {
+        cursor.quoted().or_else(|| cursor.bare(b",("))?;
+        cursor.eat(",").then_some(())?;
+        cursor.skip_blanks();
+    }
+    cursor.quoted()
+}
+
+/// `default = "value"` among the fields of an option or a variable, which end at a closing bracket.
+fn default_field(mut cursor: Cursor<'_>) -> Option<Literal> {
+    let limit = cursor.at + 300;
+    while cursor.at < limit && !matches!(cursor.peek()?, b')' | b'}') {
+        if cursor.eat_any(&["default=", "default ", "default\t"]) {
+            cursor.take(48, |byte| b" \t=".contains(&byte));
+            return expression(&mut cursor);
+        }
+        let word = cursor.take(48, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if word.is_empty() && cursor.quoted().is_none() {
+            cursor.take(1, |byte| byte.is_ascii()).first()?;
+        }
+    }
+    None
 }
 
 fn shell_default(mut cursor: Cursor<'_>) -> Option<Literal> {
@@ -96,14 +147,13 @@ fn value_field(text: &str, name: Span, mut cursor: Cursor<'_>) -> Option<Literal
 /// The second of exactly two in brackets, or what stands in for a look-up that fails.
 fn after_look_up_key(before: &[u8], cursor: Cursor<'_>) -> Option<Literal> {
     let opener = run_before(before, before.len(), 80, |byte| byte.is_ascii_whitespace() || b"\"'\\".contains(&byte));
-    before[..before.len() - opener].ends_with(b"(").then(|| fallback(cursor))?
+    before[..before.len() - opener].ends_with(b"(").then(|| fallback(cursor).or_else(|| default_field(cursor)))?
 }
 
 /// `cursor` is just after the first argument of a look-up.
 fn fallback(mut cursor: Cursor<'_>) -> Option<Literal> {
     if cursor.eat(",") {
         cursor.skip_blanks();
-        cursor.eat_any(&["default=", "default = "]);
         let value = expression(&mut cursor)?;
         cursor.eat(",");
         cursor.skip_blanks();
@@ -131,6 +181,9 @@ fn assignment(mut cursor: Cursor<'_>, is_key: bool) -> Option<(Form, Literal)> {
     let is_equals = cursor.at == name_end + 1 && starts_with_equals;
     let is_tight = !cursor.skip_spaces() && is_equals;
     let form = if is_tight { Form::Tight } else { Form::Spaced };
+    if !starts_with_equals {
+        skip_yaml_properties(&mut cursor)?;
+    }
     let mut ahead = cursor;
     if ahead.eat_any(&["|-\n", ">-\n", "|\n", ">\n"]) {
         ahead.skip_spaces();
@@ -150,6 +203,25 @@ fn assignment(mut cursor: Cursor<'_>, is_key: bool) -> Option<(Form, Literal)> {
     }
     // A bare word ends by the rules of its surroundings, which the caller knows.
     expression(&mut ahead).or_else(|| cursor.bare(b"")).map(|value| (form, value))
+}
+
+/// Passes `&anchor ` and `!!str `. `None` for an alias, or a tag that fetches or decrypts the value.
+fn skip_yaml_properties(cursor: &mut Cursor<'_>) -> Option<()> {
+    if cursor.eat_any(&["!!str ", "!!binary ", "!unsafe "]) {
+        return Some(());
+    }
+    let mut ahead = *cursor;
+    let sign = ahead.take(1, |byte| b"&*!".contains(&byte));
+    if sign.is_empty() || ahead.take(48, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)).is_empty() {
+        return Some(());
+    }
+    match (sign, ahead.skip_spaces()) {
+        (b"&", true) => *cursor = ahead,
+        (b"!", true) if !ahead.is_at_line_end() => return None,
+        (b"*" | b"&", _) if ahead.is_at_line_end() => return None,
+        _ => {}
+    }
+    Some(())
 }
 
 /// Passes `: Type` or Go's ` string`, if an `=` follows.
@@ -173,14 +245,17 @@ fn expression(cursor: &mut Cursor<'_>) -> Option<Literal> {
         }
         let path = cursor.take(48, |byte| byte.is_ascii_alphanumeric() || b"_:.".contains(&byte));
         let callee = path.rsplit(|byte| b":.".contains(byte)).next()?;
-        let is_in = |list: &[&str]| list.iter().any(|listed| listed.as_bytes() == callee);
+        let is_in = |list: &str| list.split(' ').any(|listed| listed.as_bytes() == callee);
         cursor.eat("(").then_some(())?;
         cursor.skip_blanks();
-        if is_in(&LOOK_UPS) {
+        if is_in(LOOK_UPS) {
             cursor.quoted()?;
-            return fallback(*cursor);
+            return fallback(*cursor).or_else(|| default_field(*cursor));
         }
-        (path.is_empty() || is_in(&WRAPPERS)).then_some(())?;
+        if callee == b"Field" {
+            return cursor.quoted().or_else(|| default_field(*cursor));
+        }
+        (path.is_empty() || is_in(WRAPPERS)).then_some(())?;
     }
     None
 }

@@ -1,7 +1,9 @@
 //! Passwords after a program's short option, in a command line or a list of arguments.
 
+use memchr::{memmem, memrchr};
+
 use super::kinds;
-use super::literal::{Cursor, run_after};
+use super::literal::{Cursor, run_after, run_before};
 use super::look::{Look, look};
 use super::names::PasswordOption;
 use super::search::{Secret, Verdict};
@@ -16,7 +18,8 @@ pub fn password(text: &str, program: Span, option: &PasswordOption) -> Option<Se
     if !starts_word(bytes, program.start) {
         return None;
     }
-    let mut cursor = Cursor::new(text, flag_end(text, program, option)?);
+    let start = if option.flags.is_empty() { echoed(text, program) } else { flag_end(text, program, option) };
+    let mut cursor = Cursor::new(text, start?);
     if !option.joined {
         // In a list, the flag's own quote closes first.
         cursor.eat_any(&["\",", "',", "="]);
@@ -36,7 +39,17 @@ pub fn password(text: &str, program: Span, option: &PasswordOption) -> Option<Se
         Look::Random | Look::Chosen => Verdict::Report(kind.level()),
         _ => Verdict::Doubtful,
     };
-    Some(Secret { remark: "also shown in the list of processes", ..Secret::new(kind, span, verdict) })
+    Some(Secret::new(kind, span, verdict))
+}
+
+/// The start of the word in `echo WORD | … program`.
+fn echoed(text: &str, program: Span) -> Option<usize> {
+    let start = program.start - run_before(text.as_bytes(), program.start, REACH, |byte| byte != b'\n');
+    let lead = &text.as_bytes()[start..program.start];
+    let echo = memmem::rfind(&lead[..memrchr(b'|', lead)?], b"echo ")?;
+    let mut cursor = Cursor::new(text, start + echo + "echo ".len());
+    cursor.eat("-n ");
+    Some(cursor.at)
 }
 
 fn flag_end(text: &str, program: Span, option: &PasswordOption) -> Option<usize> {

@@ -42,7 +42,7 @@ fn candidates(text: &str, dialect: Dialect) -> Vec<Hidden> {
         let is_telling = || match look(value) {
             Look::Reference | Look::Placeholder => false,
             Look::Name => value.len() >= 8 && secret.name.is_none_or(|name| is_quoted(text, secret.value, name)),
-            Look::Word | Look::Chosen | Look::Random => true,
+            Look::Word | Look::Common | Look::Chosen | Look::Random => true,
         };
         let everywhere = matches!(secret.verdict, Verdict::Report(_)) || is_telling();
         Hidden { span: secret.value, everywhere }

@@ -19,6 +19,8 @@ pub enum Look {
     /// An identifier, a path, a number, a sentence, a public half, a digest or ciphertext.
     Name,
     Word,
+    /// The likes of `admin123`, which manuals show and people use.
+    Common,
     /// What people choose as a password: letters with digits or signs.
     Chosen,
     Random,
@@ -51,7 +53,7 @@ pub fn look(value: &str) -> Look {
         return if is_patterned(value) || is_documented(value) { Look::Placeholder } else { Look::Random };
     }
     if is_placeholder(value) || is_patterned(value) {
-        return Look::Placeholder;
+        return if is_common(value) { Look::Common } else { Look::Placeholder };
     }
     if !is_plain || value.len() < 6 {
         return Look::Name;
@@ -60,7 +62,7 @@ pub fn look(value: &str) -> Look {
         return if words(value).count() == 1 { Look::Word } else { Look::Name };
     }
     let has_signs =
-        value.trim_end_matches(['?', ':']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~']);
+        value.trim_end_matches(['?', ':', '@']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~']);
     let is_mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
     let is_divided =
         value.contains(['.', '/', ':', '=', '(', '[', ',', '\\']) || (value.contains(['_', '-']) && !is_mixed);
@@ -89,6 +91,23 @@ fn is_masked(value: &str) -> bool {
     is_bracketed || ["...", "…", "***"].iter().any(|mask| value.contains(mask))
 }
 
+fn is_common(value: &str) -> bool {
+    let word = value.trim_end_matches(|c: char| c.is_ascii_digit());
+    word.len() >= 4 && value.len() - word.len() >= 3 && listed_parts(&word.to_ascii_lowercase()) == Some(false)
+}
+
+/// A version, an account on a blockchain, a Twilio id, or a JSON Web Token without its signature.
+fn is_public_form(value: &str) -> bool {
+    let is_hex = |digits: &str, length| digits.len() == length && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_count = |part: &&str| (1..=4).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
+    let version = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split(['.', '-', '+']);
+    let is_unsigned = || value.split('.').nth(2).is_none_or(str::is_empty);
+    (value.contains('.') && version.take_while(is_count).count() >= 2)
+        || value.strip_prefix("0x").is_some_and(|digits| is_hex(digits, 40))
+        || ["AC", "SK"].iter().any(|sort| value.strip_prefix(sort).is_some_and(|digits| is_hex(digits, 32)))
+        || (["eyJhbGciOi", "eyJ0eXAiOi"].iter().any(|header| value.starts_with(header)) && is_unsigned())
+}
+
 /// An address, a path, a pattern, or something that starts like a digest, a public key or ciphertext.
 fn is_notation(value: &str) -> bool {
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_random(value);
@@ -99,6 +118,7 @@ fn is_notation(value: &str) -> bool {
     is_path
         || is_sealed
         || is_mail
+        || is_public_form(value)
         || ["://", "\\d", "\\w", "\\s", "\\S", "(?", "a-z", "A-Z", "[0-9", "[^", ".*)", ".+)"]
             .iter()
             .any(|part| value.contains(part) && (!part.contains('-') || value.contains('[')))
@@ -152,13 +172,16 @@ fn listed_parts(word: &str) -> Option<bool> {
 
 /// It has a slot, and what stands around the slots is not a random key that holds such signs by chance.
 fn is_template(value: &str) -> bool {
-    let (mut rest, mut at) = (String::new(), 0);
+    let (mut rest, mut at, mut has_braces) = (String::new(), 0, false);
     while let Some(c) = value[at..].chars().next() {
         let slot = slot_length(&value[at..], at == 0);
         rest.extend(slot.is_none().then_some(c));
+        has_braces |= slot.is_some_and(|length| value[at..at + length].ends_with('}'));
         at += slot.unwrap_or(c.len_utf8());
     }
-    rest.len() < value.len() && (rest.len() < 16 || rest.contains(' ') || !is_random(&rest))
+    // Chance gives `%s` and `$A` far more often than a pair of braces.
+    let shortest_key = if has_braces { 16 } else { 8 };
+    rest.len() < value.len() && (rest.len() < shortest_key || rest.contains(' ') || !is_random(&rest))
 }
 
 fn slot_length(text: &str, is_first: bool) -> Option<usize> {
@@ -190,6 +213,8 @@ fn slot_length(text: &str, is_first: bool) -> Option<usize> {
     match bytes[0] {
         b'{' if name == 0 || is_name => reach.find('}').map(|end| end + 1).or(is_first.then_some(text.len())),
         b'<' | b'%' | b'@' if is_name && ends_with(if bytes[0] == b'<' { b'>' } else { bytes[0] }) => Some(name + 2),
+        // What a build or a template fills in: `@NAME`, `@a.b@`.
+        b'@' if is_first && is_name && (text.ends_with('@') || !text.contains(char::is_lowercase)) => Some(text.len()),
         b'%' if name == 1 && b"sdrvq".contains(&bytes[1]) => Some(2),
         b'$' if is_name && (is_first || (name > 2 && !text[1..=name].contains(char::is_lowercase))) => Some(name + 1),
         b'`' if is_first => Some(text.len()),

@@ -36,6 +36,8 @@ struct Pair<'a> {
     lead: &'a str,
     /// The weakest look that is reported here, whatever the name. `None` if the value is only hidden.
     least: Option<Look>,
+    /// `None` for a value without quotes.
+    within: Option<Within>,
 }
 
 fn is_name_byte(byte: u8) -> bool {
@@ -90,11 +92,16 @@ impl<'a> Named<'a> {
         let lead = text[reach..name.start].rsplit('\n').next().unwrap_or_default();
         let name_text = &text[name.range()];
         let class = class_in(form, name_text, lead)?;
-        let mut pair = Pair { name: name_text, class, form, value: value.span, lead, least: Some(Look::Word) };
+        let is_formatted = ["f\"", "f'"].iter().any(|opener| text[..value.span.start].ends_with(opener));
+        if (class == Class::AnyKey && self.dialect != Dialect::Env) || (is_formatted && written.contains('{')) {
+            return None;
+        }
+        let within = value.quote.map(|_| self.lexer.within(name.start));
+        let mut pair = Pair { name: name_text, class, form, value: value.span, lead, least: Some(Look::Word), within };
         match value.quote {
             // In `"password=" + x + "&"`, the quote after the name ends a string.
             Some(quote) if !is_key && !text[..value.span.start - 1].ends_with('\\') => {
-                if form != Form::Enclosed && self.lexer.within(name.start) == Within::String(quote) {
+                if form != Form::Enclosed && within == Some(Within::String(quote)) {
                     return None;
                 }
             }
@@ -112,7 +119,7 @@ impl<'a> Named<'a> {
     fn bound_bare_value(&mut self, pair: &mut Pair<'a>, name: Span, is_key: bool) -> Option<()> {
         let starts_line =
             matches!(pair.lead.trim_matches([' ', '\t', '#', '-', '"', '\'']), "" | "export" | "ENV" | "ARG");
-        let is_setting = self.dialect == Dialect::Settings && (starts_line || pair.lead.ends_with(':'));
+        let is_setting = self.dialect.is_settings() && (starts_line || pair.lead.ends_with(':'));
         let mut cursor = Cursor::new(self.text, pair.value.start);
         let ends: &[u8] = match () {
             () if pair.form == Form::Enclosed => return Some(()),
@@ -133,7 +140,7 @@ impl<'a> Named<'a> {
             pair.form == Form::Tight && !pair.lead.trim_end().ends_with(['(', ',']) && !value.ends_with(',');
         pair.least = Some(match self.dialect {
             _ if (is_setting || self.dialect == Dialect::Shell && is_assigned) && cursor.is_at_line_end() => Look::Word,
-            Dialect::Settings | Dialect::Shell => Look::Chosen,
+            Dialect::Settings | Dialect::Env | Dialect::Shell => Look::Chosen,
             _ if is_assigned || pair.form == Form::Words => Look::Chosen,
             Dialect::Prose if starts_line && cursor.is_at_line_end() => Look::Chosen,
             _ => Look::Random,
@@ -145,8 +152,10 @@ impl<'a> Named<'a> {
     fn introduces_value(&self, pair: &Pair<'_>, is_quoted: bool) -> bool {
         let lead = pair.lead.to_ascii_lowercase();
         let last_word = lead.split_whitespace().next_back().unwrap_or_default();
-        let is_setting = self.dialect == Dialect::Settings && lead.trim().is_empty();
-        let is_netrc = pair.name == "password" && lead.split_whitespace().rev().nth(1) == Some("login");
+        let is_setting = self.dialect.is_settings() && lead.trim().is_empty();
+        let is_netrc = pair.name == "password"
+            && lead.split_whitespace().rev().nth(1) == Some("login")
+            && (self.dialect.is_settings() || lead.contains("machine "));
         let is_sql = pair.name == "PASSWORD" || pair.name.eq_ignore_ascii_case("identified") || last_word == "with";
         pair.name.starts_with('-')
             || is_header(pair)
@@ -167,13 +176,13 @@ impl<'a> Named<'a> {
             Class::Password => look >= Look::Word,
             Class::Secret => look >= Look::Chosen && value.len() >= 8,
             Class::Token => look == Look::Random && value.len() >= 12,
-            Class::Perhaps => look == Look::Random && value.len() >= 20,
+            Class::Perhaps | Class::AnyKey => look == Look::Random && value.len() >= 20,
         };
         let kind = self.kind(pair, value, scheme.is_some());
         let verdict = match pair.least {
             _ if look == Look::Reference => return None,
-            // A plain word is a password only where settings are kept.
-            Some(Look::Word) if is_enough && look == Look::Word && self.dialect != Dialect::Settings => {
+            _ if is_key_id(pair.name, value) => Verdict::Doubtful,
+            Some(least) if is_enough && look >= least && self.may_be_made_up(pair, look) => {
                 Verdict::Report(Level::Note)
             }
             Some(least) if is_enough && look >= least => Verdict::Report(kind.level()),
@@ -185,6 +194,19 @@ impl<'a> Named<'a> {
             _ => return None,
         };
         Some(Secret { value: self.with_rest_of_setting(pair, span), ..Secret::new(kind, span, verdict) })
+    }
+
+    /// Whether a value of this look is, in this place, as often a label or an example as a password.
+    fn may_be_made_up(&self, pair: &Pair<'_>, look: Look) -> bool {
+        match look {
+            Look::Word => !self.dialect.is_settings(),
+            Look::Common => !self.dialect.is_code() || pair.within != Some(Within::Code),
+            // In a docstring, unless that is SQL.
+            Look::Chosen => {
+                self.dialect == Dialect::Python && pair.within == Some(Within::Block) && pair.form != Form::Words
+            }
+            _ => false,
+        }
     }
 
     fn kind(&self, pair: &Pair<'_>, value: &str, has_scheme: bool) -> &'static Kind {
@@ -208,13 +230,21 @@ impl<'a> Named<'a> {
     /// In a settings file, a value without quotes may go on after a space, a quote or a backslash.
     fn with_rest_of_setting(&self, pair: &Pair<'_>, span: Span) -> Span {
         let is_quoted = self.text[..pair.value.start].ends_with(['"', '\'']);
-        if self.dialect != Dialect::Settings || is_quoted || !pair.lead.trim_matches([' ', '-', '#']).is_empty() {
+        if !self.dialect.is_settings() || is_quoted || !pair.lead.trim_matches([' ', '-', '#']).is_empty() {
             return span;
         }
         let rest = &self.text[span.end..self.text.floor_char_boundary(span.end + LEAD)];
         let rest = rest.split('\n').next().and_then(|line| line.split(" #").next()).unwrap_or_default();
         Span::new(span.start, span.end + rest.trim_end().len())
     }
+}
+
+/// What git and its kin call a signing key is the fingerprint of an OpenPGP key.
+fn is_key_id(name: &str, value: &str) -> bool {
+    let is_about_pgp = |word: &str| ["signingkey", "gpg", "pgp"].iter().any(|known| known.eq_ignore_ascii_case(word));
+    matches!(value.len(), 16 | 40)
+        && value.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && words(name).any(is_about_pgp)
 }
 
 fn is_scheme(word: &str) -> bool {

@@ -13,6 +13,8 @@ pub enum Class {
     Token,
     /// A secret's word and an unknown one after it, as in `TOKEN_BILLING`.
     Perhaps,
+    /// `key` after an unknown word, which names a secret only in an environment file.
+    AnyKey,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +42,7 @@ impl WordSet {
 #[serde(deny_unknown_fields)]
 pub struct PasswordOption {
     pub programs: Vec<String>,
+    #[serde(default)]
     pub flags: Vec<String>,
     #[serde(default)]
     pub login: bool,
@@ -56,6 +59,9 @@ pub struct Names {
     token_words: WordSet,
     key_qualifiers: WordSet,
     public_qualifiers: WordSet,
+    setting_qualifiers: WordSet,
+    sealed_qualifiers: WordSet,
+    lookup_qualifiers: WordSet,
     neutral_words: WordSet,
     about_words: WordSet,
     pub options: Vec<PasswordOption>,
@@ -84,8 +90,15 @@ pub fn class(name: &str) -> Option<Class> {
     let words = words(name).filter(|word| !word.as_bytes()[0].is_ascii_digit());
     let mut words: Vec<String> = words.map(str::to_ascii_lowercase).collect();
     while words.pop_if(|last| NAMES.neutral_words.contains(last)).is_some() {}
-    class_of(&words).or_else(|| {
-        let (last, rest) = words.split_last()?;
+    let (last, rest) = words.split_last()?;
+    if rest.iter().rev().take(2).any(|word| NAMES.sealed_qualifiers.contains(word)) {
+        return None;
+    }
+    let any_key = || {
+        let is_other = |word: &String| NAMES.public_qualifiers.contains(word) || NAMES.lookup_qualifiers.contains(word);
+        (last == "key" && !rest.is_empty() && !rest.iter().any(is_other)).then_some(Class::AnyKey)
+    };
+    class_of(&words).or_else(any_key).or_else(|| {
         // `AUTH_DOMAIN` and its kin are about logging in.
         let is_vague = rest.last().is_some_and(|word| ["auth", "pass", "authorization"].contains(&word.as_str()));
         class_of(rest).filter(|_| !is_vague && !NAMES.about_words.contains(last)).map(|_| Class::Perhaps)
@@ -94,11 +107,12 @@ pub fn class(name: &str) -> Option<Class> {
 
 fn class_of(words: &[String]) -> Option<Class> {
     let (last, rest) = words.split_last()?;
+    let is_setting = rest.last().is_some_and(|word| NAMES.setting_qualifiers.contains(word));
     if NAMES.password_words.ends(last) {
-        return Some(Class::Password);
+        return Some(if is_setting { Class::Token } else { Class::Password });
     }
     if NAMES.secret_words.ends(last) {
-        return Some(Class::Secret);
+        return Some(if is_setting { Class::Token } else { Class::Secret });
     }
     let is_public = rest.iter().rev().take(2).any(|word| NAMES.public_qualifiers.contains(word));
     let qualifier = match last.strip_suffix("key") {

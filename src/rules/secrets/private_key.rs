@@ -5,6 +5,7 @@ use memchr::memmem;
 use super::kinds;
 use super::literal::{run_after, run_before};
 use super::look;
+use super::names::words;
 use super::randomness::is_random;
 use super::search::{Secret, Verdict};
 use super::tokens::is_base64;
@@ -27,7 +28,7 @@ pub fn block(text: &str, anchor: Span) -> Option<Secret> {
     let is_putty = &text[anchor.range()] == PUTTY;
     let (start, body_start) = if is_putty { (anchor.start, anchor.end) } else { begin_line(text, anchor)? };
     let (mut at, mut end, mut length) = (body_start, body_start, 0);
-    let mut closed = None;
+    let (mut closed, mut first_line) = (None, None);
     while at < bytes.len() && at - end <= if length == 0 { MAX_HEADERS } else { MAX_GAP } {
         let rest = &bytes[at..];
         if [&b"-END "[..], b"- END ", b"Private-MAC"].iter().any(|mark| rest.starts_with(mark)) {
@@ -39,14 +40,16 @@ pub fn block(text: &str, anchor: Span) -> Option<Secret> {
         }
         let run = run_after(bytes, at, usize::MAX, is_base64);
         if run >= MIN_LINE && is_key_material(&text[at..at + run]) {
+            first_line.get_or_insert(at);
             length += run;
             end = at + run;
         }
         at += run.max(1);
     }
-    if length == 0 {
-        return None;
-    }
+    // A program that only names the header may hold some digest further on.
+    let lead = &text[body_start..first_line?];
+    let has_code = !lead.contains(':') || lead.contains(['=', ';']);
+    let is_stray = closed.is_none() && has_code && words(lead).any(|word| word.len() > 2);
     // The last line may be too short to count.
     let last_line = || end + run_after(bytes, end, MAX_GAP, |byte| !byte.is_ascii_alphanumeric() && byte.is_ascii());
     let end = closed.unwrap_or_else(|| match last_line() + run_after(bytes, last_line(), MIN_LINE, is_base64) {
@@ -55,7 +58,7 @@ pub fn block(text: &str, anchor: Span) -> Option<Secret> {
     });
     let kind = kinds::get(kinds::PRIVATE_KEY);
     let is_whole = length >= if is_putty { MIN_PUTTY_BODY } else { MIN_BODY };
-    let verdict = if is_whole { Verdict::Report(kind.level()) } else { Verdict::Doubtful };
+    let verdict = if is_whole && !is_stray { Verdict::Report(kind.level()) } else { Verdict::Doubtful };
     Some(Secret {
         value: Span::new(body_start, end.max(body_start)),
         ..Secret::new(kind, Span::new(start, end), verdict)

@@ -62,7 +62,8 @@ static ANCHORS: LazyLock<Anchors<Cue>> = LazyLock::new(|| {
         .iter()
         .flat_map(|option| option.programs.iter().map(move |text| exact(text, Cue::Program(option))));
     let blocks = private_key::ANCHORS.map(|text| exact(text, Cue::KeyBlock));
-    Anchors::new(prefixes.chain(markers).chain(names).chain(programs).chain(blocks).chain([exact("://", Cue::Url)]))
+    let urls = urls::ANCHORS.map(|text| exact(text, Cue::Url));
+    Anchors::new(prefixes.chain(markers).chain(names).chain(programs).chain(blocks).chain(urls))
 });
 
 /// Every candidate, in no order. They may overlap.

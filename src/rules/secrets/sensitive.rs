@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::kinds;
+use super::literal::run_before;
 use super::names::words;
 use crate::finding::{Finding, Level};
 use crate::source::{FileName, Language, Source};
@@ -40,17 +41,17 @@ pub fn check_sensitive(source: &Source, size: u64, secrets: &[Finding]) -> Optio
     let is_key = |finding: &&Finding| finding.rule.strip_prefix("secret/") == Some(kinds::PRIVATE_KEY);
     let key = secrets.iter().find(is_key);
     let is_blank = size == 0 || (!source.text.is_empty() && source.text.trim_start().is_empty());
+    let holds_secret = secrets.iter().any(|finding| finding.level > Level::Note);
+    let is_code = matches!(source.language, Language::Python | Language::Rust | Language::Markdown);
     let by_entry = entry(&source.name).filter(|entry| match entry.decides {
         Decides::Name => !is_blank,
         Decides::Key => key.is_some(),
         // `.env.py` is code.
-        Decides::Secret => {
-            !matches!(source.language, Language::Python | Language::Rust | Language::Markdown)
-                && secrets.iter().any(|finding| finding.level > Level::Note)
-        }
+        Decides::Secret => holds_secret && !is_code,
     });
     let title = match by_entry {
         Some(entry) => &entry.title,
+        None if holds_secret && !is_code && is_kubeconfig(&source.text) => "a kubeconfig with a login filled in",
         None if source.text[..key?.place.span.start].trim_start().is_empty() => "a private key",
         None if source.language == Language::Json && source.text.contains("\"service_account\"") => {
             "the key of a service account"
@@ -64,6 +65,10 @@ pub fn check_sensitive(source: &Source, size: u64, secrets: &[Finding]) -> Optio
     Some(Finding::on_file("sensitive-file", Level::Error, &source.name, format!("This file is {title}.")).help(help))
 }
 
+fn is_kubeconfig(text: &str) -> bool {
+    ["kind: Config", "users:"].iter().all(|wanted| text.lines().any(|line| line == *wanted))
+}
+
 /// Whether the name alone says that anything in the file may be a secret.
 pub fn is_all_secret(name: &FileName) -> bool {
     entry(name).is_some_and(|entry| entry.decides == Decides::Name)
@@ -71,11 +76,19 @@ pub fn is_all_secret(name: &FileName) -> bool {
 
 fn entry(name: &FileName) -> Option<&'static Entry> {
     let path = name.path().as_os_str().as_encoded_bytes().to_ascii_lowercase();
-    let base = path.rsplit(|byte| *byte == b'/').next()?;
-    let matches = |pattern: &String| match pattern.as_bytes() {
-        [b'*', end @ ..] => base.ends_with(end),
-        [start @ .., b'*'] => base.starts_with(start),
-        whole => path.strip_suffix(whole).is_some_and(|folder| matches!(folder.last(), None | Some(b'/'))),
-    };
+    let matches = |pattern: &String| ends_with(&path, pattern.as_bytes());
     TABLE.files.iter().find(|entry| entry.patterns.iter().any(matches)).filter(|_| !TABLE.harmless.iter().any(matches))
+}
+
+/// Compares from the end, where nearly every path differs at once. A glob set would take longer to build than to use.
+fn ends_with(path: &[u8], pattern: &[u8]) -> bool {
+    match (path, pattern) {
+        ([] | [.., b'/'], []) => true,
+        (_, [rest @ .., b'*']) => {
+            let longest = run_before(path, path.len(), usize::MAX, |byte| byte != b'/');
+            (0..=longest).any(|length| ends_with(&path[..path.len() - length], rest))
+        }
+        ([path @ .., found], [pattern @ .., wanted]) => found == wanted && ends_with(path, pattern),
+        _ => false,
+    }
 }

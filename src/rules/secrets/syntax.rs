@@ -13,6 +13,8 @@ pub enum Dialect {
     Shell,
     /// `name = value` or `name: value`, with or without quotes.
     Settings,
+    /// Settings of which most are kept out of the code because they are secret.
+    Env,
     /// Manuals and logs, which may quote any of the others.
     Prose,
 }
@@ -27,11 +29,14 @@ impl Dialect {
         let extension = source.name.base().rsplit('.').next().unwrap_or_default();
         let is_in = |list: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(extension));
         match source.language {
+            // There, the value of `password` is the word for it.
+            Language::Yaml | Language::Text if is_translation(source) => Self::Prose,
             Language::Python => Self::Python,
             Language::Rust => Self::Rust,
             Language::Json | Language::Toml => Self::Code,
             Language::Bash | Language::Dockerfile | Language::Makefile => Self::Shell,
-            Language::Yaml | Language::Workflow | Language::Env => Self::Settings,
+            Language::Yaml | Language::Workflow => Self::Settings,
+            Language::Env => Self::Env,
             Language::Text if is_in(CODE) => Self::Code,
             Language::Text if is_in(SETTINGS) => Self::Settings,
             Language::Text | Language::Markdown | Language::Sudoers => Self::Prose,
@@ -42,9 +47,20 @@ impl Dialect {
         matches!(self, Self::Python | Self::Rust | Self::Code)
     }
 
+    pub fn is_settings(self) -> bool {
+        matches!(self, Self::Settings | Self::Env)
+    }
+
     pub fn expands(self) -> bool {
         self == Self::Shell
     }
+}
+
+fn is_translation(source: &Source) -> bool {
+    const PLACES: [&str; 7] = ["locale", "locales", "i18n", "l10n", "lang", "translations", "messages"];
+    let path = source.name.path().to_str().unwrap_or_default();
+    [".yml", ".yaml", ".properties", ".ini"].iter().any(|extension| path.ends_with(extension))
+        && path.split(['/', '.', '_']).any(|part| PLACES.iter().any(|place| place.eq_ignore_ascii_case(part)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

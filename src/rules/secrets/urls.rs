@@ -1,5 +1,7 @@
 //! The password in `scheme://user:password@host`.
 
+use memchr::memmem;
+
 use super::kinds;
 use super::literal::run_after;
 use super::look::{Look, look};
@@ -7,6 +9,8 @@ use super::search::{Secret, Verdict};
 use super::syntax::Dialect;
 use crate::source::Span;
 
+/// JSON may escape its slashes.
+pub const ANCHORS: [&str; 2] = ["://", ":\\/\\/"];
 const MAX_AUTHORITY: usize = 512;
 
 /// `slashes` is the `://`.
@@ -20,14 +24,19 @@ pub fn password(text: &str, slashes: Span, dialect: Dialect) -> Option<Secret> {
     let login = &authority[..authority[..host_end].rfind('@')?];
     let kind = kinds::get(kinds::URL_PASSWORD);
     let end = slashes.end + login.len();
-    let Some((user, written)) = login.split_once(':') else {
-        // A token often stands in the user's place.
-        let span = Span::new(slashes.end, end);
-        return (look(login) == Look::Random).then(|| Secret::new(kind, span, Verdict::Doubtful));
-    };
+    let (user, written) = login.split_once(':').unwrap_or((login, ""));
+    if matches!(written, "" | "x-oauth-basic") {
+        // A token often stands in the user's place. So does the public key of an error tracker.
+        let rest = &text.as_bytes()[end..][..run_after(text.as_bytes(), end, MAX_AUTHORITY, |byte| byte > b' ')];
+        let is_login = user.len() >= 20 && (login != user || memmem::find(rest, b".git").is_some());
+        let verdict = if is_login { Verdict::Report(kind.level()) } else { Verdict::Doubtful };
+        let span = Span::new(slashes.end, slashes.end + user.len());
+        return (look(user) == Look::Random).then(|| Secret::new(kind, span, verdict));
+    }
     let after_port = written.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_port = after_port.len() < written.len() && after_port.starts_with(['?', '#', ',', '\'', ';']);
-    if is_port || user.contains(['?', '#', '\'', '[']) || (dialect.expands() && written.starts_with('$')) {
+    let is_image = text[end..].starts_with("@sha256:");
+    if is_port || is_image || user.contains(['?', '#', '\'', '[']) || (dialect.expands() && written.starts_with('$')) {
         return None;
     }
     let password = percent_decoded(written);

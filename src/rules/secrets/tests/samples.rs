@@ -183,7 +183,9 @@ impl Random {
             let part = match (slot, slot.split_once(':')) {
                 (_, Some((name, length))) => self.text(&alphabet(name), length.parse().unwrap()),
                 ("crc", _) => checksum(&sample.text[sample.text.len() - 30..]),
-                ("jwt", _) => [r#"{"alg":"HS256"}"#, r#"{"sub":"ci"}"#].map(|part| URL_SAFE_NO_PAD.encode(part)).join("."),
+                ("jwt", _) => {
+                    [r#"{"alg":"HS256"}"#, r#"{"sub":"ci"}"#].map(|part| URL_SAFE_NO_PAD.encode(part)).join(".")
+                }
                 (edge, _) => format!("-----{} PRIVATE KEY-----", edge.to_uppercase()),
             };
             if slot.contains(':') && part.len() >= 8 {
