@@ -40,7 +40,10 @@ const FILES: [(&str, &str); 8] = [
            - env: {DB_PASSWORD: SECRET}\n        \
              run: echo \"${{ github.event.issue.title }}\" --password SECRET TOKEN\n",
     ),
-    (".claude/settings.json", "{\"permissions\": {\"allow\": [\"Bash(curl -u ci:SECRET *)\", \"Bash(TOKEN=1 sh:*)\"]}}\n"),
+    (
+        ".claude/settings.json",
+        "{\"permissions\": {\"allow\": [\"Bash(curl -u ci:SECRET *)\", \"Bash(TOKEN=1 sh:*)\"]}}\n",
+    ),
     (".env", "ANYTHING=SECRET\nDB_PASSWORD=SECRET # \u{202E}\nOTHER=SECRET\n"),
     (".pgpass", "db:5432:app:app:SECRET \u{202E}\n"),
     ("notes/TOKEN.md", "password: SECRET \u{202E} TOKEN\n"),
@@ -116,7 +119,8 @@ fn a_baseline_holds_no_secret() {
 #[test]
 fn a_suppressed_secret_stays_hidden_in_its_neighbours_excerpt() {
     let mut secrets = Vec::new();
-    let text = fill("password = 'SECRET'  # nosec\nrole = '\u{202E}'\nlog('TOKEN')  # nosec\n", &mut Random(2), &mut secrets);
+    let text =
+        fill("password = 'SECRET'  # nosec\nrole = '\u{202E}'\nlog('TOKEN')  # nosec\n", &mut Random(2), &mut secrets);
     let run = Project::new(&[("a.py", &text)]).run(&["lint"]);
     assert!(run.stdout.contains("password = '*"), "{run:?}");
     assert_hidden(&printed(run), &secrets);
@@ -141,7 +145,9 @@ fn an_error_shows_no_secret() {
         assert_hidden(&printed(run), &secrets);
     }
     let (project, token) = (Project::new(&[("a.py", "")]), github_token(1));
-    for args in [&["lint", &token][..], &["lint", "--select", &token], &["lint", "--format", &token], &["explain", &token]] {
+    for args in
+        [&["lint", &token][..], &["lint", "--select", &token], &["lint", "--format", &token], &["explain", &token]]
+    {
         let run = project.run(args);
         assert_eq!(run.code, 2, "{run:?}");
         assert_hidden(&printed(run), &[token["ghp_".len()..].to_owned()]);

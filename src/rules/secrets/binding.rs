@@ -17,6 +17,8 @@ pub enum Form {
     Argument,
     /// `name("user", "value")`, `name = ("user", "value")`.
     Login,
+    /// `f(a, "name", "value")`, `f(name, "value")`, `name in ("value", …)`: the two may be unrelated.
+    Adjacent,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,16 +41,27 @@ pub fn binding(text: &str, name: Span) -> Option<Binding> {
     let is_key = matches!(before.last(), Some(b'"' | b'\'')) && cursor.eat_any(&["\"", "'", "\\\""]);
     let (form, value) = match cursor.peek().unwrap_or(b'\n') {
         _ if let Some(value) = compared_before(text, name) => (Form::Spaced, value),
+        _ if before.ends_with(b"\"$") || before.ends_with(b"\"${") && cursor.peek() == Some(b'}') => {
+            (Form::Enclosed, tested_against(cursor)?)
+        }
         b':' | b'-' | b'=' if before.ends_with(b"${") => (Form::Enclosed, shell_default(cursor)?),
         b'>' if before.ends_with(b"<") => (Form::Enclosed, element_text(Cursor::new(text, cursor.at + 1))?),
         b':' if cursor.rest().starts_with(b"::") && !cursor.rest().starts_with(b"::=") => return None,
         b'(' if !is_key => arguments(cursor)?,
         _ if let Some(value) = value_field(text, name, cursor) => (Form::Enclosed, value),
-        b',' | b')' if is_key => (Form::Argument, after_look_up_key(before, cursor)?),
+        b',' if is_key
+            && text[name.range()].starts_with("--")
+            && let Some(value) = next_item(cursor) =>
+        {
+            (Form::Words, value)
+        }
+        b',' | b')' if is_key && let Some(value) = after_look_up_key(before, cursor) => (Form::Argument, value),
         b' ' if is_key && cursor.rest().starts_with(b" {") => (Form::Argument, default_field(cursor)?),
         b',' | b' ' if !is_key && let Some((names, value)) = unpacked(text, name) => {
             (Form::Spaced, nth_value(value, names)?)
         }
+        b',' => (Form::Adjacent, last_argument(cursor)?),
+        b' ' if cursor.eat(" in ") => (Form::Adjacent, expression(&mut cursor)?),
         _ => assignment(cursor, is_key)?,
     };
     Some(Binding { form, value, is_key })
@@ -64,6 +77,25 @@ fn compared_before(text: &str, name: Span) -> Option<Literal> {
     inside[..start]
         .ends_with(&[*quote])
         .then_some(Literal { span: Span::new(start, inside.len()), quote: Some(*quote) })
+}
+
+/// The string in the shell's `"$name" = "value"`.
+fn tested_against(mut cursor: Cursor<'_>) -> Option<Literal> {
+    cursor.eat("}");
+    cursor.eat_any(&["\" = ", "\" == ", "\" != "]).then(|| cursor.quoted())?
+}
+
+/// The argument of an option in a list of strings.
+fn next_item(mut cursor: Cursor<'_>) -> Option<Literal> {
+    cursor.eat(",");
+    cursor.skip_blanks();
+    cursor.quoted().filter(|_| !cursor.rest().starts_with(b":"))
+}
+
+fn last_argument(mut cursor: Cursor<'_>) -> Option<Literal> {
+    cursor.eat(",");
+    cursor.skip_spaces();
+    cursor.quoted().filter(|_| cursor.eat(")"))
 }
 
 fn element_text(mut cursor: Cursor<'_>) -> Option<Literal> {
@@ -173,11 +205,13 @@ fn assignment(mut cursor: Cursor<'_>, is_key: bool) -> Option<(Form, Literal)> {
     skip_type(&mut cursor);
     let starts_with_equals = cursor.peek() == Some(b'=');
     if !cursor.eat_any(&["===", "!==", "==", "!=", ":=", "?=", "=>", "||=", "||", "??", "<-", "=", ":"]) {
-        // SQL's `IDENTIFIED BY`.
-        cursor.eat_any(&["BY ", "by "]);
+        // SQL's `IDENTIFIED BY`, and a sentence.
+        cursor.eat_any(&["BY ", "by ", "is "]);
         let value = (has_space && !is_key).then(|| cursor.quoted().or_else(|| cursor.bare(b";")))??;
         return Some((Form::Words, value));
     }
+    // Markdown's `**Name:** value`.
+    cursor.eat("** ");
     let is_equals = cursor.at == name_end + 1 && starts_with_equals;
     let is_tight = !cursor.skip_spaces() && is_equals;
     let form = if is_tight { Form::Tight } else { Form::Spaced };
@@ -229,7 +263,8 @@ fn skip_type(cursor: &mut Cursor<'_>) {
     let mut ahead = *cursor;
     if ahead.eat(":") || ahead.rest().starts_with(b"string") {
         let written = ahead.take(48, |byte| byte.is_ascii_alphanumeric() || b" _&'[]<>|.;?".contains(&byte));
-        let is_type = written.ends_with(b" ") && written.len() > 2 && !written.starts_with(b" '");
+        let is_type =
+            (written.ends_with(b" ") || written == b" str") && written.len() > 2 && !written.starts_with(b" '");
         if is_type && ahead.rest().starts_with(b"=") && !ahead.rest().starts_with(b"==") {
             *cursor = ahead;
         }
@@ -240,13 +275,21 @@ fn skip_type(cursor: &mut Cursor<'_>) {
 fn expression(cursor: &mut Cursor<'_>) -> Option<Literal> {
     for _ in 0..4 {
         cursor.eat_any(&["&", "*", "[]"]);
+        if cursor.eat_any(&["[", "vec!["]) {
+            cursor.skip_blanks();
+        }
         if let Some(value) = cursor.quoted() {
             return Some(value);
         }
         let path = cursor.take(48, |byte| byte.is_ascii_alphanumeric() || b"_:.".contains(&byte));
         let callee = path.rsplit(|byte| b":.".contains(byte)).next()?;
         let is_in = |list: &str| list.split(' ').any(|listed| listed.as_bytes() == callee);
-        cursor.eat("(").then_some(())?;
+        if !cursor.eat("(") {
+            // `given or "value"`, `env["NAME"] ?? "value"`.
+            let is_closed = !cursor.eat("[") || (cursor.quoted().is_some() && cursor.eat("]"));
+            (is_closed && cursor.eat_any(&[" or ", " || ", " ?? "])).then_some(())?;
+            continue;
+        }
         cursor.skip_blanks();
         if is_in(LOOK_UPS) {
             cursor.quoted()?;

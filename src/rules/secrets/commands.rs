@@ -33,7 +33,7 @@ pub fn password(text: &str, program: Span, option: &PasswordOption) -> Option<Se
     let value = &text[span.range()];
     let kind = kinds::get(kinds::PASSWORD);
     let verdict = match look(value) {
-        _ if literal.quote != Some(b'\'') && value.starts_with('$') => return None,
+        _ if literal.quote == Some(b'`') || (literal.quote != Some(b'\'') && value.starts_with('$')) => return None,
         _ if value.starts_with('-') => return None,
         Look::Reference => return None,
         Look::Random | Look::Chosen => Verdict::Report(kind.level()),

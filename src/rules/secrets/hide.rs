@@ -1,9 +1,10 @@
 //! What must not be printed, which is much more than what is reported.
 
-use super::literal::run_after;
+use super::literal::{run_after, run_before};
 use super::look::{Look, look};
+use super::names;
 use super::randomness::is_random;
-use super::search::{Secret, Verdict, search};
+use super::search::{Secret, Verdict, name_cues, search};
 use super::sensitive;
 use super::syntax::Dialect;
 use super::tokens::is_blob_byte;
@@ -24,7 +25,7 @@ pub fn hidden_in_file(source: &Source) -> Vec<Hidden> {
     } else if source.language == Language::Env {
         settings_values(&source.text).for_each(&mut here);
     }
-    random_runs(&source.text).for_each(here);
+    random_runs(&source.text).chain(after_names(&source.text, Dialect::of(source))).for_each(here);
     hidden
 }
 
@@ -62,9 +63,35 @@ fn settings_values(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
+/// Whatever looks like a password on the line of a secret's name, for the bindings that no rule knows.
+fn after_names(text: &str, dialect: Dialect) -> Vec<Span> {
+    const REACH: usize = 200;
+    let bytes = text.as_bytes();
+    let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let (mut found, mut done) = (Vec::new(), 0);
+    for cue in name_cues(text) {
+        let name_end = cue.end + run_after(bytes, cue.end, 40, is_name_byte);
+        let end = name_end + run_after(bytes, name_end, REACH, |byte| byte != b'\n');
+        let name = &text[cue.start - run_before(bytes, cue.start, 40, is_name_byte)..name_end];
+        if end <= done || names::class(name).is_none() {
+            continue;
+        }
+        let mut at = name_end.max(done);
+        while at < end {
+            let length = run_after(bytes, at, usize::MAX, |byte| byte > b' ' && !b"\"'`".contains(&byte));
+            let is_literal = !dialect.is_code() || b"\"'`".contains(&bytes[at - 1]);
+            let word = text.get(at..at + length).filter(|word| is_literal && at > name_end && word.len() >= 6);
+            found.extend(word.filter(|word| look(word) >= Look::Common).map(|_| Span::new(at, at + length)));
+            at += length + 1;
+        }
+        done = at;
+    }
+    found
+}
+
 /// Keys with no name and no known shape. A commit that pins a dependency is left for the reader.
 fn random_runs(text: &str) -> impl Iterator<Item = Span> {
-    const MIN_RUN: usize = 16;
+    const MIN_RUN: usize = 12;
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {

@@ -79,12 +79,12 @@ impl<'a> Cursor<'a> {
     /// A string with any prefix. Inside a JSON string, its quotes are escaped.
     pub fn quoted(&mut self) -> Option<Literal> {
         let mut inner = *self;
-        if !inner.take(2, |byte| b"bBrRuUfFL@".contains(&byte)).is_empty() {
+        if !inner.take(2, |byte| b"bBrRuUfFL@$".contains(&byte)).is_empty() {
             inner.take(4, |byte| byte == b'#');
         }
         let opener = inner.at;
         let is_escaped = !inner.take(3, |byte| byte == b'\\').is_empty();
-        let quote = inner.peek().filter(|byte| b"\"'".contains(byte))?;
+        let quote = inner.peek().filter(|byte| b"\"'`".contains(byte))?;
         let is_triple = inner.eat_any(&["\"\"\"", "'''"]);
         inner.at += usize::from(!is_triple);
         let close = &self.text.as_bytes()[opener..inner.at];

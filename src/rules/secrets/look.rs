@@ -33,6 +33,8 @@ pub struct Values {
     filler_words: WordSet,
     placeholder_marks: String,
     harmless_prefixes: String,
+    file_extensions: WordSet,
+    technical_terms: WordSet,
     documented: Vec<String>,
     pub letter_pairs: [String; 26],
 }
@@ -55,7 +57,7 @@ pub fn look(value: &str) -> Look {
     if is_placeholder(value) || is_patterned(value) {
         return if is_common(value) { Look::Common } else { Look::Placeholder };
     }
-    if !is_plain || value.len() < 6 {
+    if !is_plain || value.len() < 6 || is_technical(value) {
         return Look::Name;
     }
     if value.bytes().all(|byte| byte.is_ascii_alphabetic()) {
@@ -91,20 +93,30 @@ fn is_masked(value: &str) -> bool {
     is_bracketed || ["...", "…", "***"].iter().any(|mask| value.contains(mask))
 }
 
+/// A selector, a colour, an entity, or a name whose digits belong to a term such as `base64`.
+fn is_technical(value: &str) -> bool {
+    let is_name = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let marked = value.strip_prefix('#').or_else(|| value.strip_prefix('&')?.strip_suffix(';'));
+    let is_term = |(word, digits)| VALUES.technical_terms.contains(&format!("{word}{digits}").to_ascii_lowercase());
+    marked.is_some_and(is_name) || (is_name(value) && words(value).zip(words(value).skip(1)).any(is_term))
+}
+
 fn is_common(value: &str) -> bool {
     let word = value.trim_end_matches(|c: char| c.is_ascii_digit());
     word.len() >= 4 && value.len() - word.len() >= 3 && listed_parts(&word.to_ascii_lowercase()) == Some(false)
 }
 
-/// A version, an account on a blockchain, a Twilio id, or a JSON Web Token without its signature.
+/// A version, a date, a file, a blockchain's address, a Twilio id, PostgreSQL's digest, or an unsigned JSON Web Token.
 fn is_public_form(value: &str) -> bool {
     let is_hex = |digits: &str, length| digits.len() == length && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_count = |part: &&str| (1..=4).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
     let version = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split(['.', '-', '+']);
     let is_unsigned = || value.split('.').nth(2).is_none_or(str::is_empty);
     (value.contains('.') && version.take_while(is_count).count() >= 2)
+        || matches!(value.as_bytes(), [b'1' | b'2', b'0' | b'9', _, _, b'-', b'0' | b'1', _, b'-', b'0'..=b'3', ..])
+        || value.rsplit_once('.').is_some_and(|(_, extension)| VALUES.file_extensions.contains(extension))
         || value.strip_prefix("0x").is_some_and(|digits| is_hex(digits, 40))
-        || ["AC", "SK"].iter().any(|sort| value.strip_prefix(sort).is_some_and(|digits| is_hex(digits, 32)))
+        || ["AC", "SK", "md5"].iter().any(|sort| value.strip_prefix(sort).is_some_and(|digits| is_hex(digits, 32)))
         || (["eyJhbGciOi", "eyJ0eXAiOi"].iter().any(|header| value.starts_with(header)) && is_unsigned())
 }
 

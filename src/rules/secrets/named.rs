@@ -73,6 +73,9 @@ impl<'a> Named<'a> {
         if bytes[..=start].ends_with(b"\\n") && start < cue.start {
             start += 1;
         }
+        if let Some(qualifier) = ["API ", "checksum/"].iter().find(|word| bytes[..start].ends_with(word.as_bytes())) {
+            start -= qualifier.len();
+        }
         // The `-` of `${name-default}`.
         if bytes[..start].ends_with(b"${") {
             end = cue.end + run_after(bytes, cue.end, MAX_NAME, |byte| is_name_byte(byte) && byte != b'-');
@@ -96,6 +99,11 @@ impl<'a> Named<'a> {
         if (class == Class::AnyKey && self.dialect != Dialect::Env) || (is_formatted && written.contains('{')) {
             return None;
         }
+        // A branch of `a ? b : c`, or a label of a `switch`.
+        let is_branch = ["? ", "case "].iter().any(|mark| lead.trim_end_matches(['"', '\'']).ends_with(mark));
+        if is_branch && self.dialect.is_code() && text[name.end..value.span.start].contains(':') {
+            return None;
+        }
         let within = value.quote.map(|_| self.lexer.within(name.start));
         let mut pair = Pair { name: name_text, class, form, value: value.span, lead, least: Some(Look::Word), within };
         match value.quote {
@@ -108,10 +116,16 @@ impl<'a> Named<'a> {
             Some(_) => {}
             None => self.bound_bare_value(&mut pair, name, is_key)?,
         }
+        // Outside code, backticks hold a name or a command.
+        if form == Form::Adjacent || (value.quote == Some(b'`') && self.dialect != Dialect::Code) {
+            pair.least = Some(Look::Random);
+        }
         if form == Form::Words && !self.introduces_value(&pair, value.quote.is_some()) {
             pair.least = None;
         }
-        let is_expansion = self.dialect.expands() && value.quote != Some(b'\'') && written.contains(['$', '`']);
+        let is_expansion = self.dialect.expands()
+            && value.quote != Some(b'\'')
+            && (value.quote == Some(b'`') || written.replace("\\$", "").contains(['$', '`']));
         (!is_expansion).then_some(pair)
     }
 
@@ -162,6 +176,7 @@ impl<'a> Named<'a> {
             || is_netrc
             || (is_setting && Cursor::new(self.text, pair.value.end + usize::from(is_quoted)).is_at_line_end())
             || (is_quoted && (is_sql || !self.dialect.is_code()))
+            || lead.contains(" config set ")
             || ["env", "#define", "setenv", "set"].contains(&last_word)
     }
 
@@ -199,7 +214,11 @@ impl<'a> Named<'a> {
     /// Whether a value of this look is, in this place, as often a label or an example as a password.
     fn may_be_made_up(&self, pair: &Pair<'_>, look: Look) -> bool {
         match look {
-            Look::Word => !self.dialect.is_settings(),
+            // With a capital, it is mostly a label.
+            Look::Word if self.dialect == Dialect::Settings => {
+                self.text[pair.value.range()].contains(char::is_uppercase)
+            }
+            Look::Word => self.dialect != Dialect::Env,
             Look::Common => !self.dialect.is_code() || pair.within != Some(Within::Code),
             // In a docstring, unless that is SQL.
             Look::Chosen => {
@@ -252,7 +271,12 @@ fn is_scheme(word: &str) -> bool {
 }
 
 fn is_header(pair: &Pair<'_>) -> bool {
-    let follows_header = || pair.lead.trim_end_matches([' ', ':', '"', '\'', '\\', '=', ',']).ends_with("uthorization");
+    let follows_header = || {
+        pair.lead
+            .trim_end_matches([' ', ':', '"', '\'', '\\', '=', ','])
+            .to_ascii_lowercase()
+            .ends_with("authorization")
+    };
     pair.name.eq_ignore_ascii_case("authorization")
         || (pair.form == Form::Words
             && is_scheme(pair.name)

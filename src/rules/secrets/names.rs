@@ -101,7 +101,9 @@ pub fn class(name: &str) -> Option<Class> {
     class_of(&words).or_else(any_key).or_else(|| {
         // `AUTH_DOMAIN` and its kin are about logging in.
         let is_vague = rest.last().is_some_and(|word| ["auth", "pass", "authorization"].contains(&word.as_str()));
-        class_of(rest).filter(|_| !is_vague && !NAMES.about_words.contains(last)).map(|_| Class::Perhaps)
+        class_of(rest)
+            .filter(|_| !is_vague && !NAMES.about_words.contains(last))
+            .map(|class| if class == Class::Password { Class::Token } else { Class::Perhaps })
     })
 }
 
@@ -115,7 +117,7 @@ fn class_of(words: &[String]) -> Option<Class> {
         return Some(if is_setting { Class::Token } else { Class::Secret });
     }
     let is_public = rest.iter().rev().take(2).any(|word| NAMES.public_qualifiers.contains(word));
-    let qualifier = match last.strip_suffix("key") {
+    let qualifier = match last.strip_suffix("key").or_else(|| last.strip_suffix("keys")) {
         Some("") => rest.last()?,
         Some(joined) => joined,
         None => return (NAMES.token_words.ends(last) && !is_public).then_some(Class::Token),

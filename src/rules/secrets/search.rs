@@ -98,6 +98,15 @@ fn search_plain(text: &str, dialect: Dialect) -> Vec<Secret> {
     found
 }
 
+/// Where a part of a secret's name occurs, whatever follows it.
+pub fn name_cues(text: &str) -> Vec<Span> {
+    let mut cues = Vec::new();
+    ANCHORS.find(text.as_bytes(), &mut |start, anchor| {
+        cues.extend(matches!(anchor.meaning, Cue::Name).then_some(Span::new(start, start + anchor.text.len())));
+    });
+    cues
+}
+
 /// One for each secret, under its most specific kind, in the order of the text.
 pub fn distinct(mut candidates: Vec<Secret>) -> Vec<Secret> {
     candidates.retain(|secret| secret.verdict != Verdict::Doubtful);

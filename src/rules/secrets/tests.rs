@@ -122,6 +122,29 @@ fn random_values_are_seldom_missed() {
     }
 }
 
+#[test]
+fn what_may_be_a_secret_is_hidden_though_it_is_not_reported() {
+    for (name, text) in [
+        ("a.py", "PASSWORDS = {'admin': 'Harbour71'}"),
+        ("a.py", "password = 'Harbour71 and more'"),
+        ("a.py", "password = backup = 'Harbour71'"),
+        ("a.md", "| password | Harbour71 |"),
+        ("a.yaml", "password: my Harbour"),
+        (".env", "ANYTHING=Harbour"),
+        (".pgpass", "db:5432:app:app:Harbour"),
+    ] {
+        assert!(rules(name, text).is_empty(), "{text}");
+        assert!(!Redactor::new(&source(name, text)).text().contains("Harbour"), "{text}");
+    }
+}
+
+#[test]
+fn ordinary_code_stays_readable() {
+    let text = "token = get_token(user, 'read')\nos.system(f'login --password {password} --hash sha256')\n\
+                key = base64.urlsafe_b64encode(HTTPBasicAuth(name, self.password))\nssl.PROTOCOL_TLSv1_2\n";
+    assert_eq!(Redactor::new(&source("a.py", text)).text(), text);
+}
+
 fn fragments() -> impl Strategy<Value = String> {
     let fixed = "password|token|Bearer |api_key|curl |mysql | -p| -u |://|@|:|=| = |\"|'|\"\"\"|\\|\\n|\n|${|}|{|(|)|<|>|, |\
                  #|-|--|é|語|😀|%4|ghp_|sk-|eyJ|.|AKIA|:AA|8Q~|-----BEGIN |PRIVATE KEY|-----|-----END |value: |name: |\
