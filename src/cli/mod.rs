@@ -51,7 +51,7 @@ enum Outcome {
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
     static PANIC_PLACE: OnceLock<String> = OnceLock::new();
-    let command = Cli::parse().command;
+    let command = Cli::try_parse().unwrap_or_else(|error| exit_without_secrets(&error)).command;
     // A panic's own message may quote a scanned file.
     std::panic::set_hook(Box::new(|panic| {
         PANIC_PLACE.get_or_init(|| panic.location().map(ToString::to_string).unwrap_or_default());
@@ -69,6 +69,16 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// A usage error quotes the argument, which may be a token in the wrong place.
+fn exit_without_secrets(error: &clap::Error) -> ! {
+    let text = error.to_string();
+    if error.use_stderr() && crate::redact::scrub(&text) != text {
+        text.lines().for_each(output::say);
+        std::process::exit(error.exit_code());
+    }
+    error.exit()
 }
 
 fn dispatch(command: &Command) -> Result<Outcome> {
