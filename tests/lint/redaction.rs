@@ -37,7 +37,7 @@ const FILES: [(&str, &str); 8] = [
         ".github/workflows/ci.yml",
         "on: issues\n\
          jobs:\n  a:\n    steps:\n      \
-           - env: {DB_PASSWORD: SECRET}\n        \
+           - env:\n          DB_PASSWORD: SECRET\n        \
              run: echo \"${{ github.event.issue.title }}\" --password SECRET TOKEN\n",
     ),
     (

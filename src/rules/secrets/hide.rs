@@ -42,6 +42,8 @@ fn candidates(text: &str, dialect: Dialect) -> Vec<Hidden> {
         let value = &text[secret.value.range()];
         let is_telling = || match look(value) {
             Look::Reference | Look::Placeholder => false,
+            // `"token": "refresh_token"`
+            Look::Name if names::class(value).is_some() => false,
             Look::Name => value.len() >= 8 && secret.name.is_none_or(|name| is_quoted(text, secret.value, name)),
             Look::Word | Look::Common | Look::Chosen | Look::Random => true,
         };
