@@ -57,6 +57,10 @@ fn by_shebang(start: &str) -> Option<Language> {
         let is_shell = ["-*- shell-script -*-", "shellcheck shell="].iter().any(|mark| line.contains(mark));
         return (line.starts_with('#') && is_shell).then_some(Language::Bash);
     };
+    // Python installers start a script with a line of shell, if the interpreter's path is too long for `#!`.
+    if start.lines().nth(1).is_some_and(|line| line.starts_with("'''exec'")) {
+        return Some(Language::Python);
+    }
     command.split_whitespace().find_map(|word| {
         let program = word.trim_start_matches("-S").rsplit('/').next()?;
         match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
@@ -82,6 +86,7 @@ mod tests {
             ("run", "#!/usr/bin/env -S python3.12 -u\n", Language::Python),
             ("run.cgi", "#! /bin/sh -e\n", Language::Bash),
             ("run.sh", "#!/usr/bin/python\n", Language::Python),
+            ("pip", "#!/bin/sh\n'''exec' python \"$0\"\n", Language::Python),
             ("run", "#!/usr/bin/perl\n", Language::Text),
             ("completions/ssh", "# ssh(1) completion  -*- shell-script -*-\n", Language::Bash),
             (".github/workflows/ci.yml", "", Language::Workflow),

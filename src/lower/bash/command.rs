@@ -39,6 +39,8 @@ impl Reader<'_> {
             }
             end = self.at;
         }
+        command.words.shrink_to_fit();
+        redirects.shrink_to_fit();
         let span = self.places.span(start..end);
         Some(test.unwrap_or_else(|| finish(command, declared, span)))
     }

@@ -84,10 +84,11 @@ impl Reader<'_> {
             }
             inner.append(this.text, this.places, copied..this.at);
         });
-        let mut reader = Reader { depth: self.depth, ..Reader::new(&inner.text, &inner.places, &[]) };
+        let mut reader =
+            Reader { depth: self.depth, words: self.words, ..Reader::new(&inner.text, &inner.places, &[]) };
         let body = reader.nested(CAPTURE_LEVELS, |this| this.statements(false));
         reader.first_error.inspect(|span| self.error_at(*span));
-        self.limit = self.limit.or(reader.limit);
+        (self.limit, self.words) = (self.limit.or(reader.limit), reader.words);
         self.expr(Kind::Capture(Box::new(sequence(body, self.span(start)))), start)
     }
 

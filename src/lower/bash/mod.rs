@@ -21,6 +21,11 @@ use super::model::{Expr, Kind, Lowered};
 use crate::parse::syntax::{self, Limit, MAX_DEPTH, MAX_PARSED_BYTES};
 use crate::source::Span;
 
+/// The model of a word takes some 150 bytes.
+const MAX_WORDS: usize = 400_000;
+/// Of keywords, operators and commands in one statement, which goes into one tree.
+const MAX_TOKENS: usize = 100_000;
+
 pub fn lower(script: &Script) -> Lowered {
     /// How many quotes that are never closed are set aside, to see the code that they would hide.
     const MOST_STRAYS: usize = 3;
@@ -44,6 +49,7 @@ struct Reader<'a> {
     places: &'a Places,
     at: usize,
     depth: usize,
+    words: usize,
     first_error: Option<Span>,
     limit: Option<Limit>,
     /// Where a quote or a `${` opens that an earlier reading found no end for.
@@ -55,7 +61,18 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, places: &'a Places, strays: &'a [usize]) -> Self {
-        Self { text, places, at: 0, depth: 0, first_error: None, limit: None, strays, unclosed: None, suspect: None }
+        Self {
+            text,
+            places,
+            at: 0,
+            depth: 0,
+            words: 0,
+            first_error: None,
+            limit: None,
+            strays,
+            unclosed: None,
+            suspect: None,
+        }
     }
 
     fn rest(&self) -> &'a str {

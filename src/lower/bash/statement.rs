@@ -3,7 +3,7 @@
 use super::redirect::HereDocument;
 use super::skeleton::{Skeleton, Token};
 use super::word::Context;
-use super::{Reader, ends_word};
+use super::{MAX_TOKENS, Reader, ends_word};
 use crate::lower::model::{Assign, Expr, Kind, Op};
 use crate::parse::syntax::{Limit, MAX_DEPTH};
 use crate::source::Span;
@@ -31,6 +31,8 @@ pub struct Statement {
     closers: Vec<&'static str>,
     after: After,
     negated: bool,
+    /// The operators since the last separator, each of which is a level to the grammar.
+    joined: usize,
 }
 
 impl Statement {
@@ -38,6 +40,7 @@ impl Statement {
     fn begin(&mut self, text: &str, span: Span, value: Option<Expr>) -> &mut Token {
         if matches!(self.after, After::Command | After::Separator) {
             self.skeleton.push(";", span, None);
+            self.joined = 0;
         }
         self.after = After::Opener;
         let token = self.skeleton.push(text, span, value);
@@ -61,13 +64,14 @@ impl Reader<'_> {
             self.skip_blanks();
             if now.after == After::Separator && now.closers.is_empty() && now.here_documents.is_empty() {
                 now.skeleton.flush(self.depth, &mut body);
-                now.after = After::Opener;
+                (now.after, now.joined) = (After::Opener, 0);
             }
             match self.peek() {
                 None if captured => break self.error(start.saturating_sub(1)),
                 None => break,
                 Some(b')') if captured && !now.closers.contains(&")") => break self.at += 1,
-                Some(_) if self.depth + now.closers.len() > MAX_DEPTH => self.stop(Limit::Nesting),
+                Some(_) if self.depth + now.closers.len() + now.joined > MAX_DEPTH => self.stop(Limit::Nesting),
+                Some(_) if now.skeleton.tokens.len() > MAX_TOKENS => self.stop(Limit::Effort),
                 Some(_) => self.nested(now.closers.len(), |this| this.token(&mut now)),
             }
         }
@@ -97,7 +101,7 @@ impl Reader<'_> {
                 return self.error(start);
             }
             now.skeleton.push(";;", self.span(start), None);
-            now.after = After::Arm;
+            (now.after, now.joined) = (After::Arm, 0);
         } else if let Some(operator) = self.operator() {
             if now.after != After::Command {
                 return self.error(start);
@@ -106,7 +110,7 @@ impl Reader<'_> {
                 now.after = After::Separator;
             } else {
                 now.skeleton.push(if operator == "|&" { "|" } else { operator }, self.span(start), None);
-                now.after = After::Opener;
+                (now.after, now.joined) = (After::Opener, now.joined + 1);
             }
         } else if self.eat(")") {
             self.close(now, ")", start);

@@ -88,6 +88,7 @@ fn depth_is_limited() {
         assert_eq!(lowered(&(opener.repeat(20_000) + "a")).limit, Some(Limit::Nesting), "{opener}");
     }
     assert_eq!(lowered(&format!("[[ {}", "! ( ".repeat(20_000))).limit, Some(Limit::Nesting));
+    assert_eq!(lowered(&"a ".repeat(MAX_WORDS + 1)).limit, Some(Limit::Effort));
     assert_eq!(lowered(&format!("a={}", "$b.".repeat(100_000))).limit, None);
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Reader, ends_word, is_name_byte};
+use super::{MAX_WORDS, Reader, ends_word, is_name_byte};
 use crate::lower::model::{Expr, Kind, Quoting, Word, hole_index};
+use crate::parse::syntax::Limit;
 
 /// What is being read, which decides where it ends and what is special in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +48,10 @@ pub struct Parts {
 
 impl<'a> Reader<'a> {
     pub(super) fn word(&mut self, context: Context) -> Word {
+        self.words += 1;
+        if self.words > MAX_WORDS {
+            self.stop(Limit::Effort);
+        }
         let start = self.at;
         let mut parts = Parts { escapes: context == Context::Regex, ..Parts::default() };
         self.parts(context, &mut parts);

@@ -31,7 +31,7 @@ pub fn sinks(step: Step<'_>) -> impl Iterator<Item = Sink<'_>> {
     run.chain(inputs.filter_map(move |(key, value)| {
         let syntax = match key.text()?.to_ascii_lowercase().as_str() {
             "script" if action.contains("/github-script@") => Syntax::JavaScript,
-            "script" | "run" | "inlinescript" => Syntax::Unknown,
+            "script" | "run" | "cmd" | "inlinescript" => Syntax::Unknown,
             "command" if action.contains("retry") || action.contains("ssh") => Syntax::Unknown,
             _ => return None,
         };

@@ -1,5 +1,6 @@
 //! YAML, with anchors, aliases and merge keys resolved.
 
+mod repair;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,9 @@ use crate::parse::syntax::{self, Grammar, Limit, MAX_DEPTH};
 use crate::source::Span;
 
 /// How many bytes all aliases together may stand for, so that a reader can walk the tree without a care.
-const MAX_ALIASED_BYTES: usize = 16 << 20;
+const MAX_ALIASED_BYTES: usize = 2 << 20;
+/// Of commas and opening brackets in a document. Each takes up to a kilobyte while it is parsed.
+const MAX_FLOW_MARKS: usize = 90_000;
 /// The grammar keeps the open blocks in a buffer of fixed size, and aborts the process when that is full.
 const MAX_OPEN_BLOCKS: usize = 240;
 /// The grammar counts lines in 16 bits.
@@ -25,16 +28,20 @@ pub fn lower(text: &str) -> Documents {
     if open_blocks(text) > MAX_OPEN_BLOCKS {
         return Documents { limit: Some(Limit::Effort), ..documents };
     }
+    let mut repairs_left = repair::MAX_REPAIRS;
     for part in parts(text) {
         reader.offset = part.start;
         let part = &text[part.range()];
-        match syntax::parse(Grammar::Yaml, part) {
-            Ok(tree) => {
-                let error = syntax::first_error(tree.root_node()).map(|span| reader.span(span.range()));
+        let is_dense = part.bytes().filter(|byte| b",[{".contains(byte)).count() > MAX_FLOW_MARKS;
+        match if is_dense { Err(Limit::Effort) } else { syntax::parse(Grammar::Yaml, part) } {
+            Ok(mut tree) => {
+                let mut error = syntax::first_error(tree.root_node());
                 if error.is_some() && part.lines().count() > MAX_LINES {
                     reader.limit = Some(Limit::Effort);
+                } else if let Some((repaired, line)) = error.and_then(|_| repair::parse(part, &mut repairs_left)) {
+                    (tree, error) = (repaired, Some(line));
                 }
-                documents.first_error = documents.first_error.or(error);
+                documents.first_error = documents.first_error.or(error.map(|span| reader.span(span.range())));
                 reader.documents(tree.root_node(), &mut documents.roots);
             }
             Err(limit) => reader.limit = Some(limit),

@@ -31,6 +31,19 @@ fn aliases_and_merge_keys_are_resolved() {
 }
 
 #[test]
+fn a_broken_line_hides_no_other() {
+    for broken in ["b: x: y", "b: \"x", "b: [x", "\tb: x", "b: *", "b: 'x' é", "b: @x", "}"] {
+        let text = format!("top:\n  a: 1\n  {broken}\n  c:\n    - d: x: y\nend: word\n");
+        let documents = lower(&text);
+        let (root, error) = (&documents.roots[0], documents.first_error.unwrap());
+        assert_eq!(text[..error.start].matches('\n').count(), 2, "{broken}");
+        assert_eq!(root.get("end").and_then(Node::text), Some("word"), "{broken}");
+        let item = &root.get("top").and_then(|top| top.get("c")).unwrap().items()[0];
+        assert_eq!(item.get("d").and_then(Node::text), Some("x: y"), "{broken}");
+    }
+}
+
+#[test]
 fn bombs_and_deep_nesting_meet_a_limit() {
     let levels = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
     let bomb = format!("a0: &a0 x\n{}", levels.collect::<String>());
