@@ -56,7 +56,7 @@ pub fn binding(text: &str, name: Span) -> Option<Binding> {
             (Form::Words, value)
         }
         b',' | b')' if is_key && let Some(value) = after_look_up_key(before, cursor) => (Form::Argument, value),
-        b' ' if is_key && cursor.rest().starts_with(b" {") => (Form::Argument, default_field(cursor)?),
+        b' ' if is_key && cursor.eat(" {") => (Form::Argument, default_field(cursor)?),
         b',' | b' ' if !is_key && let Some((names, value)) = unpacked(text, name) => {
             (Form::Spaced, nth_value(value, names)?)
         }
@@ -132,10 +132,10 @@ fn nth_value(mut cursor: Cursor<'_>, earlier: usize) -> Option<Literal> {
     cursor.quoted()
 }
 
-/// `default = "value"` among the fields of an option or a variable, which end at a closing bracket.
+/// `default = "value"` among the fields of an option or a variable, which end at a bracket.
 fn default_field(mut cursor: Cursor<'_>) -> Option<Literal> {
     let limit = cursor.at + 300;
-    while cursor.at < limit && !matches!(cursor.peek()?, b')' | b'}') {
+    while cursor.at < limit && !matches!(cursor.peek()?, b'(' | b')' | b'{' | b'}') {
         if cursor.eat_any(&["default=", "default ", "default\t"]) {
             cursor.take(48, |byte| b" \t=".contains(&byte));
             return expression(&mut cursor);
@@ -236,7 +236,7 @@ fn assignment(mut cursor: Cursor<'_>, is_key: bool) -> Option<(Form, Literal)> {
         return Some(login);
     }
     // A bare word ends by the rules of its surroundings, which the caller knows.
-    expression(&mut ahead).or_else(|| cursor.bare(b"")).map(|value| (form, value))
+    expression(&mut ahead).or_else(|| cursor.bare(b";&").or_else(|| cursor.bare(b""))).map(|value| (form, value))
 }
 
 /// Passes `&anchor ` and `!!str `. `None` for an alias, or a tag that fetches or decrypts the value.

@@ -70,12 +70,15 @@ fn after_names(text: &str, dialect: Dialect) -> Vec<Span> {
     const REACH: usize = 200;
     let bytes = text.as_bytes();
     let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-    let (mut found, mut done) = (Vec::new(), 0);
+    let (mut found, mut name_end, mut done) = (Vec::new(), 0, 0);
     for cue in name_cues(text) {
-        let name_end = cue.end + run_after(bytes, cue.end, 40, is_name_byte);
+        if cue.start < name_end {
+            continue;
+        }
+        name_end = cue.end + run_after(bytes, cue.end, usize::MAX, is_name_byte);
         let end = name_end + run_after(bytes, name_end, REACH, |byte| byte != b'\n');
         let name = &text[cue.start - run_before(bytes, cue.start, 40, is_name_byte)..name_end];
-        if end <= done || names::class(name).is_none() {
+        if end <= done || name.len() > REACH || names::class(name).is_none() {
             continue;
         }
         let mut at = name_end.max(done);

@@ -22,7 +22,7 @@ pub struct Named<'a> {
     text: &'a str,
     dialect: Dialect,
     lexer: Lexer<'a>,
-    /// The end of the last name, or of the last value without quotes that was surely a secret.
+    /// The end of the last name, or of the last long value without quotes, which keeps a run of names linear.
     done: usize,
 }
 
@@ -56,10 +56,10 @@ impl<'a> Named<'a> {
         let Some(name) = self.name_around(cue) else { return };
         let Some(binding) = binding(self.text, name) else { return };
         let Some(pair) = self.pair(name, binding) else { return };
-        let Some(secret) = self.judge(&pair) else { return };
-        if binding.value.quote.is_none() && secret.span.range().len() > MAX_NAME {
-            self.done = secret.span.end;
+        if binding.value.quote.is_none() && pair.value.range().len() > LEAD {
+            self.done = pair.value.end;
         }
+        let Some(secret) = self.judge(&pair) else { return };
         let is_named = secret.kind.id.starts_with("generic") || !secret.kind.names.is_empty();
         let is_telling = pair.form != Form::Login && names::class(pair.name).is_some();
         found.push(Secret { name: (is_named && is_telling).then_some(name), ..secret });
@@ -125,7 +125,7 @@ impl<'a> Named<'a> {
         }
         let is_expansion = self.dialect.expands()
             && value.quote != Some(b'\'')
-            && (value.quote == Some(b'`') || written.replace("\\$", "").contains(['$', '`']));
+            && (value.quote == Some(b'`') || text[pair.value.range()].replace("\\$", "").contains(['$', '`']));
         (!is_expansion).then_some(pair)
     }
 
