@@ -47,7 +47,7 @@ fn json_serves_a_runner_and_holds_no_secret() {
     assert_eq!((run.code, &answer["decision"]), (0, &"route".into()));
     assert_eq!(
         (&answer["commands"][0]["runner"], &answer["commands"][0]["source"]["file"]),
-        (&"rch".into(), &"default".into())
+        (&"rch".into(), &"<default>".into())
     );
     assert!(!run.stdout.contains(&token) && !check(&project, &[&token]).stdout.contains(&token));
 }
@@ -66,6 +66,7 @@ fn a_broken_policy_is_never_replaced_by_another() {
     }
     let project = Project::new(&[]);
     project.run(&["policy", "check", "--policy", "gone.md", "--", "git"]).assert_error(&["gone.md"]);
+    project.run(&["policy", "show", "--project", "web"]).assert_error(&["RUNNER_TAXONOMY_DIR"]);
     Run::of(project.command(&["policy", "show"]).env("RUNNER_TAXONOMY_DIR", "../gone")).assert_error(&["gone"]);
 }
 

@@ -79,7 +79,7 @@ pub(crate) struct Route {
 impl Layer {
     /// The embedded default policy.
     pub fn builtin() -> Self {
-        Self { name: "default".into(), text: include_str!("../../rules/default_policy.md").into() }
+        Self { name: "<default>".into(), text: include_str!("../../rules/default_policy.md").into() }
     }
 }
 

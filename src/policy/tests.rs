@@ -28,6 +28,8 @@ fn every_command_of_a_script_counts() {
         ("eval 'cargo; jq'; eval \"$x\"; sh -c \"echo $x\"; sh -c 'echo $x'", "jq ? ?"),
         ("echo jq | sh; echo jq | (cargo; sudo bash); sh <(cargo); cargo > >(sh); { sh; } <<<jq", "? ? ? ? ?"),
         ("sh run.sh; sh <run.sh; source \"$f\"; sh <<<jq", "jq"),
+        ("sh <<<jq 3<<<wc; sh /dev/fd/3 3<<<nl; exec <<<id; sh", "jq wc nl ?"),
+        ("cargo \"$\\\n(jq)\"", "?"),
         ("ssh host jq; docker run image sh -c jq; sudo ssh host \"$(wc)\"", "wc"),
         ("cmd /c cargo test; cmd /c jq; cmd /c '%X%'", "jq ?"),
         ("main() { helper; }; trap end EXIT; helper() { jq; }; end() { wc; }; main", "jq wc"),

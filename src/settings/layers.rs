@@ -29,6 +29,10 @@ impl Project {
         match taxonomy {
             _ if !args.policy.is_empty() => self.named_layers(&args.policy),
             Some(folder) => self.taxonomy_layers(Path::new(&folder), args.project.as_deref()),
+            None if args.project.is_some() => {
+                Err(Error::new("--project names a layer in RUNNER_TAXONOMY_DIR, which is not set")
+                    .help("set the variable, or name the layers with --policy"))
+            }
             None if !self.settings.policy.is_empty() => self.named_layers(&self.settings.policy),
             None => Ok(self.files.find(&self.root().path().join(POLICY_FILE))?.map(layer).into_iter().collect()),
         }

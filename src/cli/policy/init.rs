@@ -1,6 +1,6 @@
 //! `gatelint policy init`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::cli::{Outcome, output};
@@ -75,6 +75,8 @@ fn programs_of(source: &Source) -> Result<Vec<String>> {
     }
     let redactor = Redactor::new(source);
     let mut programs = Vec::new();
+    // By reason: the first place, and how many there are.
+    let mut refused = BTreeMap::new();
     for Started { program, span, .. } in commands {
         let reason = match program {
             Program::Named(program) if program.exemption.is_some() => continue,
@@ -87,8 +89,12 @@ fn programs_of(source: &Source) -> Result<Vec<String>> {
             Program::Named(_) => "this program's name cannot be written in a policy",
             Program::Unknown(doubt) => doubt.reason(),
         };
-        let place = Error::new(format!("no policy admits this command: {reason}"));
-        output::say(&format!("warning: {}", place.at(&source.name, &source.text, span.start).summary()));
+        refused.entry(reason).or_insert((span.start, 0)).1 += 1;
+    }
+    for (reason, (first, count)) in refused {
+        let others = if count > 1 { format!(", or {} more in this file", count - 1) } else { String::new() };
+        let warning = Error::new(format!("no policy admits this command{others}: {reason}"));
+        output::say(&format!("warning: {}", warning.at(&source.name, &source.text, first).summary()));
     }
     Ok(programs)
 }

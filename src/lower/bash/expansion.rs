@@ -34,8 +34,8 @@ impl Reader<'_> {
                 }
             }
             [b'$', b'[', ..] if self.eat("$[") => self.arithmetic(start, "]"),
-            [b'$', b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {
-                // Commands in braces are read as far as they can be without knowing their end.
+            [b'$', b'{', b' ' | b'\t' | b'\n' | b'|', ..] | [b'$', b'\\', b'\n', b'(' | b'{' | b'\\', ..] => {
+                // Commands in braces, and an opener that is cut by a line's end, are read as plain text.
                 self.error(start);
                 return false;
             }

@@ -32,10 +32,12 @@ impl<'a> Options<'a> {
                     || (launcher.dialect.is_some() && this.input.is_some() && !launcher.code.has("-e"));
             } else if operands_left > 0 {
                 operands_left -= usize::from(!may_be_options(launcher, words, this.operand));
-            } else if !(launcher.assignments && word.contains('=') && !word.starts_with('/'))
-                && !(launcher.permutes && !options_ended && this.then != Operand::Program)
-            {
-                break;
+            } else {
+                let is_assignment = launcher.assignments && word.contains('=') && !word.starts_with('/');
+                let options_may_follow = launcher.permutes && !options_ended && this.then != Operand::Program;
+                if !is_assignment && !options_may_follow {
+                    break;
+                }
             }
             this.operand += 1;
         }

@@ -31,6 +31,8 @@ pub struct Reader<'a> {
     traps: Vec<Script>,
     /// Standard input is what another command wrote.
     is_fed: bool,
+    /// `exec` has made it so for the rest of the script.
+    stays_fed: bool,
     depth: usize,
 }
 
@@ -47,8 +49,14 @@ impl<'a> Reader<'a> {
     pub fn shell(&mut self, script: &Script) {
         let exported = self.exported.clone();
         let functions = exported.iter().map(|name| (name.clone(), None)).collect();
-        let mut inner =
-            Self { file: self.file, functions, exported, is_fed: self.is_fed, depth: self.depth, ..Self::default() };
+        let mut inner = Self {
+            file: self.file,
+            functions,
+            exported,
+            is_fed: self.is_fed || self.stays_fed,
+            depth: self.depth,
+            ..Self::default()
+        };
         inner.script(script);
         while !inner.traps.is_empty() || !inner.defined.is_empty() {
             // A trap that a trap sets lies one level deeper.
@@ -151,11 +159,14 @@ impl<'a> Reader<'a> {
         let words = command.words.iter().map(|word| &word.value);
         let targets = command.redirects.iter().map(|redirect| &redirect.target);
         command.environment.iter().chain(words).chain(targets).for_each(|part| self.visit(part));
+        let is_exec = matches!(&command.words[..], [only] if only.value.as_str() == Some("exec"));
         for redirect in &command.redirects {
-            self.is_fed |= match redirect.kind {
+            let feeds = match redirect.kind {
                 RedirectKind::Read => matches!(redirect.target.kind, Kind::Stream(_)),
-                kind => kind == RedirectKind::Text && command.compound.is_some(),
+                kind => kind == RedirectKind::Text,
             };
+            self.is_fed |= feeds && (redirect.kind == RedirectKind::Read || command.compound.is_some());
+            self.stays_fed |= feeds && is_exec;
         }
         command.compound.iter().for_each(|compound| self.visit(compound));
         // The tests of `[[ ]]` are written without a program.
@@ -232,16 +243,24 @@ impl<'a> Reader<'a> {
     fn code(&mut self, command: &Command, name: &str, launch: &Launch) {
         let Some((dialect, input)) = launch.runs.as_ref().filter(|(it, _)| *it != Dialect::Interpreter) else { return };
         let program = command.words[launch.words.start].value.span;
-        let reads = |kind| command.redirects.iter().rfind(|redirect| redirect.kind == kind);
-        let document = reads(RedirectKind::Text).map(|redirect| &redirect.target);
-        let words: Vec<&Expr> = match input {
-            Input::Words(range) if range.is_empty() => return self.doubt(Doubt::Input, program),
-            Input::Words(range) => command.words[range.clone()].iter().map(|word| &word.value).collect(),
-            Input::File(at) if !matches!(command.words[*at].value.kind, Kind::Stream(_)) => return,
-            Input::Stdin if document.is_some() => document.into_iter().collect(),
-            Input::Stdin if !self.is_fed => return,
-            Input::File(_) | Input::Stdin => return self.doubt(Doubt::Input, program),
-        };
+        let documents = command.redirects.iter().filter(|redirect| redirect.kind == RedirectKind::Text);
+        let documents: Vec<&Expr> = documents.map(|redirect| &redirect.target).collect();
+        let file = if let Input::File(at) = input { Some(&command.words[*at].value) } else { None };
+        let is_descriptor = |path: &str| path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+        match (input, file) {
+            (Input::Words(range), _) if !range.is_empty() => {
+                let words: Vec<&Expr> = command.words[range.clone()].iter().map(|word| &word.value).collect();
+                self.text(&words, name, *dialect, launch);
+            }
+            (Input::Words(_), _) | (_, Some(Expr { kind: Kind::Stream(_), .. })) => self.doubt(Doubt::Input, program),
+            (_, Some(file)) if !file.as_str().is_some_and(is_descriptor) => {}
+            _ if documents.is_empty() && (self.is_fed || self.stays_fed) => self.doubt(Doubt::Input, program),
+            _ => documents.into_iter().for_each(|document| self.text(&[document], name, *dialect, launch)),
+        }
+    }
+
+    /// Reads the script that the words make, with blanks between them.
+    fn text(&mut self, words: &[&Expr], name: &str, dialect: Dialect, launch: &Launch) {
         let mut text = Mapped::default();
         for word in words {
             self.spell(word, &mut text);
@@ -256,7 +275,7 @@ impl<'a> Reader<'a> {
         match name {
             "eval" => self.script(&script),
             "trap" => self.traps.push(script),
-            _ if *dialect == Dialect::OtherShell => self.other_shell(&script),
+            _ if dialect == Dialect::OtherShell => self.other_shell(&script),
             _ => self.shell(&script),
         }
     }
