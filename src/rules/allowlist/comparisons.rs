@@ -8,6 +8,7 @@ use crate::lower::model::{Arm, Call, Command, Expr, Function, Kind, Op, Redirect
 use crate::parse::syntax::deeper;
 use crate::source::{Language, Source, Span};
 
+pub const RUNS_ARGUMENTS: &str = "exec \"$@\"";
 /// Methods that call their closure with each member.
 const VISITS_MEMBERS: [&str; 7] = ["any", "all", "find", "position", "filter", "find_map", "filter_map"];
 /// Calls that keep the truth of their receiver or argument.
@@ -40,6 +41,8 @@ pub struct Comparison<'a> {
     pub admits: Sense,
     /// The subject is a command, by its name or because the branch runs it.
     pub is_of_command: bool,
+    /// The subject goes over literals.
+    pub is_of_constant: bool,
     pub scope: Scope,
     /// The function around it, or the variable that takes the answer.
     pub asker: &'a str,
@@ -63,13 +66,16 @@ impl Context<'_> {
 
 struct Finder<'a> {
     language: Language,
+    /// The script runs its arguments, so `$1` is a program.
+    is_wrapper: bool,
     /// The variables of the loops and closures around, each with what it goes over.
     members: Vec<(&'a str, &'a Expr)>,
     found: Vec<Comparison<'a>>,
 }
 
 pub fn find<'a>(source: &Source, items: &[&'a Expr]) -> Vec<Comparison<'a>> {
-    let mut finder = Finder { language: source.language, members: Vec::new(), found: Vec::new() };
+    let is_wrapper = source.text.contains(RUNS_ARGUMENTS);
+let mut finder = Finder { language: source.language, is_wrapper, members: Vec::new(), found: Vec::new() };
     items.iter().for_each(|item| finder.visit(item, Context::default()));
     finder.found
 }
@@ -359,9 +365,12 @@ impl<'a> Finder<'a> {
 
     fn keep(&mut self, subject: &'a Expr, list: Value<'a>, fit: Fit, span: Span, context: Context<'a>) {
         let Context { senses, scope, asker, runs_subject, .. } = context;
-        let is_of_command = runs_subject || subject_name(subject).is_some_and(names::is_command);
+        let is_command = |name| names::is_command(name) || (name == "1" && self.is_wrapper && scope.is_none());
+        let is_of_command = runs_subject || subject_name(subject).is_some_and(is_command);
+        let is_literal = |list: &Expr| matches!(&list.kind, Kind::List(items) if items.first().is_some_and(|first| first.as_str().is_some()));
+        let is_of_constant = self.list_of(subject).is_some_and(is_literal);
         let admits = senses.value;
-        self.found.push(Comparison { span, subject, list, fit, by_regex: false, admits, is_of_command, scope, asker });
+        self.found.push(Comparison { span, subject, list, fit, by_regex: false, admits, is_of_command, is_of_constant, scope, asker });
     }
 }
 

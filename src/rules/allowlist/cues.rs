@@ -1,23 +1,27 @@
 //! The search of a file's text that decides whether it is parsed for these rules.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 
-use super::names::{self, MAX_NAME, Naming};
+use super::comparisons::RUNS_ARGUMENTS;
+use super::names::{self, MAX_NAME, Naming, Role};
 use super::programs::{self, Evidence};
 use super::{entry, switches};
 use crate::source::{Language, Source};
 
 /// How far from a test its subject is looked for.
-const NEAR: usize = 40;
+const NEAR: usize = 60;
+/// How far from a name its first entries are looked for, and from one entry the next.
+const REACH: usize = 240;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cues {
     /// It names a command allowlist or a switch. Whatever is found by such a name has this cue.
     pub named: bool,
-    /// It may hold a list that only its content or its use gives away. Without this cue no such list is looked for,
+    /// It may hold a list that only its content or its use gives away. Without a cue no such list is looked for,
     /// not even by `--exhaustive`.
     pub hinted: bool,
 }
@@ -31,80 +35,98 @@ impl Cues {
 /// Each stem in small letters, with a capital and in capitals. Ignoring case would forgo the vectorised search.
 static STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let spellings = |stem: &str| [stem.to_owned(), stem[..1].to_uppercase() + &stem[1..], stem.to_uppercase()];
-    let agents = switches::agents().iter().filter(|agent| !agent.flags.is_empty());
-    let patterns = names::stems().flat_map(spellings).chain(agents.flat_map(|agent| agent.names.clone()));
+    let agents = switches::agents().iter().filter(|agent| !agent.flags.is_empty()).flat_map(|agent| &agent.names);
+    // A package's name holds its program's.
+    let patterns = names::stems().flat_map(spellings).chain(agents.filter(|name| !name.starts_with('@')).cloned());
     AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).expect("the stems are few and short")
 });
 
 pub fn in_code(source: &Source) -> Cues {
     let text = source.text.as_str();
-    let (named, possible) = names_in(text, |before, after| {
-        after.starts_with(['=', ':', '"', '\'']) || before.ends_with(['.', '$', '{']) || after.starts_with("+=")
+    let is_shell = !matches!(source.language, Language::Python | Language::Rust);
+    let (mut is_vague, mut hinted) = (false, false);
+    let named = has_explicit_name(text, |name| {
+        let (before, after) = (&text[..name.start], text[name.end..].trim_start_matches(['"', '\'', ']', ' ']));
+        let is_bound = after.starts_with(['=', ':', '(', '.', '+']) && !after.starts_with(". ") && !before.ends_with("#[");
+        is_vague |= is_bound;
+        hinted = hinted
+            || is_gone_through(text, &name)
+            || match is_shell {
+                true => after.starts_with("()") || assigns_program(after),
+                false => is_bound && literals(window(text, name.end, 0, REACH)).any(|(_, word)| is_entry(word)),
+            };
     });
-    let near_command = |marks: &[&str]| marks.iter().any(|mark| has_command_near(text, mark));
-    let hinted = match source.language {
-        Language::Python | Language::Rust if possible => {
-            has_program_literal(text, Evidence::Language) || near_command(&["startswith(", "starts_with("])
-        }
-        Language::Python => near_command(&[" not in "]) && has_program_literal(text, Evidence::Program),
-        Language::Rust => near_command(&[".contains(", "matches!("]) && has_program_literal(text, Evidence::Program),
-        _ => possible || text.contains("exec \"$@\"") || text.contains("SSH_ORIGINAL_COMMAND"),
+    let is_tested = |marks: &[&str]| {
+        let mut places = marks.iter().flat_map(|mark| memmem::find_iter(text.as_bytes(), mark));
+        is_vague || places.any(|at| has_command(line_around(text, at)))
     };
+    let hinted = !named
+        && (hinted
+            || match source.language {
+                Language::Python => is_tested(&[" not in "]) && has_programs_in_a_row(text),
+                Language::Rust => is_tested(&[".contains(&", "match"]) && has_programs_in_a_row(text),
+                _ => (text.contains(RUNS_ARGUMENTS) || text.contains("SSH_ORIGINAL_COMMAND")) && text.contains("esac"),
+            });
     Cues { named, hinted }
 }
 
 pub fn in_settings(text: &str) -> Cues {
-    let (named, possible) = names_in(text, |before, after| {
+    let mut hinted = false;
+    let named = has_explicit_name(text, |name| {
         let quotes = ['"', '\'', ' '];
-        after.trim_start_matches(quotes).starts_with([':', '=', ']', '.', '\n'])
-            || before.trim_end_matches(quotes).ends_with([':', '='])
+        hinted |= text[name.end..].trim_start_matches(quotes).starts_with([':', '=', ']', '.', '\n'])
+            || text[..name.start].trim_end_matches(quotes).ends_with([':', '='])
+            || text[name].starts_with("--");
     });
     // No one escapes a plain letter, except to hide a key.
     let escapes_a_letter = |escape: &str| {
         memmem::find_iter(text.as_bytes(), escape).any(|at| text[at + escape.len()..].starts_with(['4', '5', '6', '7']))
     };
-    Cues { named, hinted: possible || ["\\u00", "\\x", "\\U000000"].into_iter().any(escapes_a_letter) }
+    Cues { named, hinted: hinted || ["\\u00", "\\x", "\\U000000"].into_iter().any(escapes_a_letter) }
 }
 
-/// Whether the text has an explicit name, and whether it has a possible one. `is_bound` gets the text around a plain
-/// word such as "allowed", and tells a name from prose.
-fn names_in(text: &str, is_bound: impl Fn(&str, &str) -> bool) -> (bool, bool) {
-    let (mut named, mut possible) = (false, false);
+/// Whether the text names a command allowlist or a switch. Until it does, `on_vague` gets each other permitting name.
+fn has_explicit_name(text: &str, mut on_vague: impl FnMut(Range<usize>)) -> bool {
     let mut agents_seen = Vec::new();
     for found in STEMS.find_iter(text) {
         let stem = &text[found.range()];
         if let Some(agent) = switches::agents().iter().find(|agent| agent.names.iter().any(|name| name == stem)) {
-            if !agents_seen.contains(&stem) {
-                agents_seen.push(stem);
-                named |= agent.flags.iter().any(|flag| has_word(text, flag));
+            if !agents_seen.contains(&stem) && agent.flags.iter().any(|flag| has_word(text, flag)) {
+                return true;
             }
+            agents_seen.extend(Some(stem).filter(|stem| !agents_seen.contains(stem)));
             continue;
         }
-        let mut previous = "";
-        for joiners in ["_", "_-", "_-."] {
-            let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || joiners.as_bytes().contains(byte);
+        let mut previous = 0..0;
+        for joiners in [&b"_"[..], b"_-", b"_-."] {
+            let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || joiners.contains(byte);
             let start = found.start() - text[..found.start()].bytes().rev().take(MAX_NAME).take_while(is_part).count();
             let end = found.end() + text[found.end()..].bytes().take(MAX_NAME).take_while(is_part).count();
+            if std::mem::replace(&mut previous, start..end) == (start..end) {
+                continue;
+            }
             let name = &text[start..end];
-            if std::mem::replace(&mut previous, name) == name {
-                continue;
-            }
-            let is_plain = name.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'.');
-            if is_plain && !name.ends_with("list") {
-                let after = text[end..].trim_start_matches(' ');
-                named |= switches::is_mode(name);
-                possible = possible || (is_bound(&text[..start], after) && names::read(name).permits());
-                continue;
-            }
             let naming = names::read(name);
-            named = named || naming.is_explicit() || switches::is_cue(name);
-            possible |= naming == Naming::Possible;
-        }
-        if named && possible {
-            break;
+            let is_call = naming == Naming::Single && (text[end..].trim_start().starts_with('(') || name.starts_with("--"));
+            if naming.is_explicit() || is_call || switches::is_cue(name) {
+                return true;
+            }
+            if naming.permits() {
+                on_vague(start..end);
+            }
         }
     }
-    (named, possible)
+    false
+}
+
+fn window(text: &str, at: usize, before: usize, after: usize) -> &str {
+    &text[text.ceil_char_boundary(at.saturating_sub(before))..text.floor_char_boundary(at + after)]
+}
+
+fn line_around(text: &str, at: usize) -> &str {
+    let (before, after) = (window(text, at, NEAR, 0), window(text, at, 0, NEAR));
+    let before = before.rfind('\n').map_or(before.len(), |end| before.len() - end - 1);
+    &text[at - before..at + after.find('\n').unwrap_or(after.len())]
 }
 
 fn has_word(text: &str, word: &str) -> bool {
@@ -112,23 +134,48 @@ fn has_word(text: &str, word: &str) -> bool {
     memmem::find_iter(text.as_bytes(), word).any(|at| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()))
 }
 
-fn has_command_near(text: &str, mark: &str) -> bool {
-    memmem::find_iter(text.as_bytes(), mark).any(|at| {
-        let end = at + mark.len();
-        let before = text[text.ceil_char_boundary(at.saturating_sub(NEAR))..at].rsplit('\n').next();
-        let after = text[end..text.floor_char_boundary(end + NEAR)].split('\n').next();
-        before.into_iter().chain(after).any(|side| names::roles(side).any(|role| role == names::Role::Command))
+fn has_command(text: &str) -> bool {
+    names::roles(text).any(|role| role == Role::Command)
+}
+
+/// `for entry in ALLOWED`, `ALLOWED.iter()` and `startswith(ALLOWED)`, with a command close by.
+fn is_gone_through(text: &str, name: &Range<usize>) -> bool {
+    let before = window(text, name.start, NEAR, 0).trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.&\"${".contains(c));
+    let is_looped = [" in ", "with(", "tuple("].iter().any(|mark| before.ends_with(mark))
+        || text[name.end..].trim_start().starts_with(".iter()");
+    is_looped && (has_command(window(text, name.start, NEAR, NEAR)) || has_command(window(text, name.end, 0, MAX_NAME)))
+}
+
+/// Whether the text starts with the rest of a shell assignment whose value names a program.
+fn assigns_program(text: &str) -> bool {
+    let Some(value) = text.trim_start_matches('+').strip_prefix('=') else { return false };
+    let value = window(value, 0, 0, REACH).split(if value.starts_with('(') { ')' } else { '\n' }).next().unwrap_or_default();
+    !value.contains("$(") && value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_entry)
+}
+
+fn is_entry(word: &str) -> bool {
+    programs::evidence(word) >= Evidence::Language || entry::is_shell_tool(word)
+}
+
+/// Whether two strings close to each other start with the names of different programs.
+fn has_programs_in_a_row(text: &str) -> bool {
+    let mut last = (0, "", Evidence::Unknown);
+    literals(text).any(|(at, word)| {
+        let evidence = programs::evidence(word);
+        if evidence < Evidence::Language && !matches!(word, "env" | "eval" | "exec" | "source") {
+            return false;
+        }
+        let (start, other, before) = std::mem::replace(&mut last, (at, word, evidence));
+        before != Evidence::Unknown && before.max(evidence) == Evidence::Program && other != word && at - start < NEAR
     })
 }
 
-/// Whether some string starts with a program's name or with a rule of an agent's shell tool.
-fn has_program_literal(text: &str, least: Evidence) -> bool {
-    memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).any(|quote| {
+/// The first word of each string, with its place.
+fn literals(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).filter_map(|quote| {
         let rest = text[quote + 1..].trim_start_matches('^');
         let length = rest.bytes().take(NEAR).take_while(|byte| names::is_name_byte(*byte) || *byte == b'/').count();
         let (word, after) = rest.split_at(length);
-        length > 1
-            && after.starts_with(['"', '\'', ' ', ',', '(', '\\'])
-            && (programs::evidence(word) >= least || entry::is_shell_tool(word))
+        (length > 1 && after.starts_with(['"', '\'', ' ', ',', '(', '\\'])).then_some((quote, word))
     })
 }

@@ -34,10 +34,12 @@ pub struct Signs {
     pub gates: bool,
     /// Its name speaks of tools or permissions.
     pub names_tools: bool,
+    /// The code around it starts programs.
+    pub starts_programs: bool,
 }
 
 /// Weighs a list's name and use against its content.
-pub fn believe(Signs { naming, gates, names_tools }: Signs, entries: &[Entry]) -> Option<Belief> {
+pub fn believe(Signs { naming, gates, names_tools, starts_programs }: Signs, entries: &[Entry]) -> Option<Belief> {
     let has_rule = |entry: &Entry| entry.is_tool_rule() && (names_tools || entry.text.ends_with(')'));
     if naming.permits() && entries.iter().any(has_rule) {
         return Some(Belief::Tools);
@@ -59,7 +61,7 @@ pub fn believe(Signs { naming, gates, names_tools }: Signs, entries: &[Entry]) -
         Naming::Shell if known > 1 && evidence.iter().all(|it| *it == Evidence::Language) && !gates => return None,
         Naming::Shell | Naming::Commands => {
             let has_verb = || entries.iter().any(|entry| names::is_verb(entry.text.trim_start_matches(['/', '!'])));
-            let is_plausible = mostly_known || entries.len() < 4 || entries.iter().any(|entry| entry.command() == Some(""));
+            let is_plausible = starts_programs || mostly_known || entries.len() < 4 || entries.iter().any(|entry| entry.command() == Some(""));
             (best >= Evidence::Language || (is_plausible && !has_verb()), Belief::Stated)
         }
     };

@@ -68,9 +68,9 @@ fn check(source: &Source, items: &[&Expr], cues: Cues) -> Vec<Finding> {
     let mut findings = search.dangerous_entries();
     findings.extend(weak::check(&search, &comparisons));
     findings.extend(switches::check(&bindings, search.has_list()));
-    findings.extend(options::check(&bindings, items, cues));
-    if bindings.is_spent() && cues.any() {
-        findings.push(Finding::unscanned(&source.name, Limit::Effort));
+    if cues.any() {
+        findings.extend(options::check(&bindings, items));
+        findings.extend(bindings.is_spent().then(|| Finding::unscanned(&source.name, Limit::Effort)));
     }
     findings
 }

@@ -53,7 +53,7 @@ impl Naming {
 
     /// Whether the name alone says that commands are permitted.
     pub fn is_explicit(self) -> bool {
-        self.permits() && self != Naming::Possible
+        self >= Naming::Shell
     }
 }
 
@@ -150,6 +150,10 @@ pub fn roles(name: &str) -> impl Iterator<Item = Role> {
 }
 
 pub fn read(name: &str) -> Naming {
+    // Most names that are read are single words of prose.
+    if name.bytes().all(|byte| byte.is_ascii_lowercase()) && role(name, "").is_none() {
+        return Naming::Silent;
+    }
     let mut roles: Vec<Role> = roles(name).collect();
     let is_verdict = |role: &Role| matches!(role, Role::Permits | Role::PermitList | Role::Denies);
     let Some(verdict) = roles.iter().position(is_verdict) else {
@@ -195,7 +199,8 @@ pub fn read_within(outer: &str, name: &str) -> Naming {
         return own;
     }
     match read(&format!("{outer}.{name}")) {
-        Naming::Foreign if roles(outer).last() == Some(Role::Other) => Naming::Foreign,
+        // `licenses.allow`, but `Options(allowed_tools=…)` and `env.ALLOWLIST` say nothing of the list.
+        Naming::Foreign if roles(outer).last() == Some(Role::Other) && !is_command_line(outer) && words(name).count() == 1 && !name.contains(char::is_uppercase) => Naming::Foreign,
         Naming::Denylist => Naming::Denylist,
         together => together.max(own),
     }

@@ -2,7 +2,6 @@
 
 use super::bindings::{Bindings, Scope, Value, name_of};
 use super::contents::viewed;
-use super::cues::Cues;
 use super::danger::{Arguments, SAMPLE, judge};
 use super::entry::{self, Entry};
 use super::list::{self, Denied, Signs};
@@ -36,14 +35,13 @@ struct Word {
 
 struct Finder<'a, 'b> {
     bindings: &'a Bindings<'b>,
-    cues: Cues,
     /// The agent whose command was started last, and may still get words.
     agent: Option<&'static Agent>,
     found: Vec<Finding>,
 }
 
-pub fn check(bindings: &Bindings<'_>, items: &[&Expr], cues: Cues) -> Vec<Finding> {
-    let mut finder = Finder { bindings, cues, agent: None, found: Vec::new() };
+pub fn check(bindings: &Bindings<'_>, items: &[&Expr]) -> Vec<Finding> {
+    let mut finder = Finder { bindings, agent: None, found: Vec::new() };
     items.iter().for_each(|item| finder.visit(item, Context::default()));
     finder.found
 }
@@ -60,8 +58,9 @@ impl Finder<'_, '_> {
             Kind::Assign(assign) => self.visit(&assign.value, held_by(name_of(&assign.target).unwrap_or_default())),
             Kind::Map(entries) => {
                 // The steps of a workflow are read as scripts.
-                let is_step = |key: &Expr| self.bindings.source.language == Language::Workflow && key.as_str() == Some("run");
-                for (key, value) in entries.iter().filter(|(key, _)| !is_step(key)).collect::<Vec<_>>() {
+                let is_workflow = self.bindings.source.language == Language::Workflow;
+let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
+                for (key, value) in entries.iter().filter(|(key, _)| !is_step(key)) {
                     self.visit(value, held_by(key.as_str().unwrap_or_default()));
                 }
             }
@@ -144,8 +143,8 @@ impl Finder<'_, '_> {
         let words: Vec<_> = text.split_whitespace().collect();
         let starts_agent = || (0..words.len()).any(|at| agent(words[at]).is_some() && is_started(&words[..at]));
         let is_options = text.trim_start().starts_with('-') && names::is_command_line(context.holder);
-        let is_command = text.contains("--") && names::is_command_line(context.holder) && !names::is_prose(text);
-        if !(is_options || is_command || starts_agent()) {
+        let is_command = text.contains("--") && names::is_command_line(context.holder);
+        if !(is_options || is_command || starts_agent()) || (!is_options && names::is_prose(text)) {
             return;
         }
         let script = if is_options { format!("program {}", text.replace('\n', " ")) } else { text.into() };
@@ -190,7 +189,7 @@ impl Finder<'_, '_> {
         if !is_command && named.is_none() {
             return;
         }
-        let given_to = named.and_then(|at| agent(texts[at])).or(self.agent).filter(|_| self.cues.any());
+        let given_to = named.and_then(|at| agent(texts[at])).or(self.agent);
         for (at, word) in words.iter().enumerate().filter(|(_, word)| word.text.starts_with('-')) {
             let (option, value) = split_option(&word.text);
             let is_agents = given_to.is_some_and(|agent| agent.flags.contains(&word.text))
@@ -200,9 +199,7 @@ impl Finder<'_, '_> {
                 self.found.push(switches::finding(source, word.span, option));
             }
         }
-        if self.cues.any() {
-            self.lists(&words);
-        }
+self.lists(&words);
     }
 
     fn lists(&mut self, words: &[Word]) {
@@ -220,7 +217,7 @@ impl Finder<'_, '_> {
             let values = value.map(|value| (value, run[0].span)).into_iter().chain(following.map(|word| (&*word.text, word.span)));
             let entries: Vec<Entry> = values.flat_map(|(text, span)| entry::split(text, span, source)).collect();
             let naming = if naming == Naming::Single && names::is_command(option) { Naming::Commands } else { naming };
-            match list::believe(Signs { naming, gates: false, names_tools }, &entries) {
+            match list::believe(Signs { naming, gates: false, names_tools, starts_programs: false }, &entries) {
                 Some(belief) => allowing.push((entries, belief)),
                 None if naming == Naming::Denylist => {
                     entries.iter().filter(|entry| entry.is_tool_rule() == names_tools).for_each(|entry| denied.deny(entry));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Binding, Bindings, How, Scope, Value};
-use super::comparisons::{Comparison, Fit};
+use super::comparisons::{Comparison, Fit, subject_name};
 use super::contents::{Contents, viewed};
 use super::cues::Cues;
 use super::entry::Entry;
@@ -13,7 +13,9 @@ use super::list::{self, Belief, Denied, Signs};
 use super::names::{self, Naming, Role};
 use super::programs::Evidence;
 use crate::finding::Finding;
-use crate::lower::model::{Expr, Kind};
+use crate::lower::model::{Expr, Kind, Op};
+
+const STARTS_PROGRAMS: [&str; 3] = ["subprocess", "os.system", "Command::new"];
 
 pub struct Allowlist {
     pub contents: Contents,
@@ -31,6 +33,7 @@ enum Key<'a> {
 pub struct Search<'a, 'b> {
     pub bindings: &'a Bindings<'b>,
     cues: Cues,
+    starts_programs: bool,
     lists: BTreeMap<Key<'b>, Allowlist>,
     /// The groups that may be denylists, by their owner.
     denylists: FxHashMap<Scope, Vec<usize>>,
@@ -38,7 +41,8 @@ pub struct Search<'a, 'b> {
 
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(bindings: &'a Bindings<'b>, comparisons: &[Comparison<'b>], cues: Cues) -> Self {
-        let mut search = Self { bindings, cues, lists: BTreeMap::new(), denylists: FxHashMap::default() };
+        let starts_programs = STARTS_PROGRAMS.iter().any(|mark| bindings.source.text.contains(mark));
+        let mut search = Self { bindings, cues, starts_programs, lists: BTreeMap::new(), denylists: FxHashMap::default() };
         let mut uses = BTreeMap::<Key<'b>, Vec<&Comparison<'b>>>::new();
         for comparison in comparisons {
             uses.entry(search.key(comparison)).or_default().push(comparison);
@@ -85,9 +89,11 @@ impl<'a, 'b> Search<'a, 'b> {
         if matches!(naming, Naming::Silent | Naming::Possible) {
             naming = admitting().map(|test| asker_naming(test.asker)).fold(naming, Naming::max);
         }
-        if (naming.permits() || gates) && (self.infers() || names::read(binding.name).is_explicit()) {
+        // A list that only sorts the program's own constants keeps nothing out.
+        let only_sorts = !naming.is_explicit() && !uses.is_empty() && uses.iter().all(|test| test.is_of_constant);
+        if (naming.permits() || gates) && !only_sorts && (self.infers() || names::read(binding.name).is_explicit()) {
             let mut roles = names::roles(binding.name).chain(names::roles(binding.outer));
-            let signs = Signs { naming, gates, names_tools: roles.any(|role| role == Role::Tools) };
+            let signs = Signs { naming, gates, names_tools: roles.any(|role| role == Role::Tools), starts_programs: self.starts_programs };
             self.weigh(Key::Group(index), Contents::of_group(self.bindings, index), signs, binding.owner);
         }
     }
@@ -95,14 +101,14 @@ impl<'a, 'b> Search<'a, 'b> {
     fn weigh_literals(&mut self, key: Key<'b>, uses: &[&Comparison<'_>]) {
         let naming = asker_naming(uses[0].asker);
         let is_test_of_program = |test: &&&Comparison<'_>| {
-            let subject = super::comparisons::subject_name(test.subject).unwrap_or_default();
+            let subject = subject_name(test.subject).unwrap_or_default();
             let is_on_list = !matches!(test.fit, Fit::Substring | Fit::Suffix) || matches!(test.list, Value::Whole(_));
             is_on_list && (test.is_of_command || (naming.permits() && names::read(subject) != Naming::Foreign))
         };
         let with_sense = |sense| uses.iter().filter(is_test_of_program).filter(move |test| test.admits == Some(sense));
         let contents = |sense| Contents::of_values(self.bindings, with_sense(sense).map(|test| (test.list, test.scope)));
-        if with_sense(true).next().is_some() && (self.infers() || naming.is_explicit()) {
-            let signs = Signs { naming, gates: with_sense(true).any(|test| test.is_of_command), names_tools: false };
+        if with_sense(true).next().is_some() && (self.infers() || names::read(uses[0].asker).is_explicit()) {
+            let signs = Signs { naming, gates: with_sense(true).any(|test| test.is_of_command), names_tools: false, starts_programs: self.starts_programs };
             let mut refused = contents(false).entries;
             refused.retain(|entry| entry.evidence() != Evidence::Unknown);
             self.weigh(key, Contents { refused, ..contents(true) }, signs, None);
@@ -143,21 +149,18 @@ impl<'a, 'b> Search<'a, 'b> {
             // What a denylist holds only for a time, or only warns of, cancels no entry.
             let cancels = !names::is_warning(binding.name) && binding.how != How::Grown;
             for entry in entries.iter().filter(|_| is_of_programs) {
-                add(&mut denied, entry, only_asks, cancels);
-            }
-        }
-        denied
-    }
-}
-
-fn add(denied: &mut Denied, entry: &Entry, only_asks: bool, cancels: bool) {
     if cancels {
         denied.withhold(entry);
     }
     if !only_asks {
         denied.name(entry);
     }
+            }
+        }
+        denied
+    }
 }
+
 
 /// The name that holds a list: `A` for `A.iter()`, `self.A`, `get_a()` and `"${A[*]}"`.
 pub fn holder(mut list: &Expr) -> &Expr {
@@ -165,14 +168,14 @@ pub fn holder(mut list: &Expr) -> &Expr {
         list = match &viewed(list).kind {
             Kind::List(parts) | Kind::Format(parts) if parts.len() == 1 && parts[0].as_str().is_none() => &parts[0],
             Kind::Call(call) if call.args.is_empty() => &call.callee,
-            Kind::Binary(crate::lower::model::Op::Or, first, _) => first,
+            Kind::Binary(Op::Or, first, _) => first,
             _ => return viewed(list),
         };
     }
 }
 
 /// What a function's name says of the values that it accepts.
-fn asker_naming(name: &str) -> Naming {
+pub fn asker_naming(name: &str) -> Naming {
     match names::read(name) {
         Naming::Single if names::is_command(name) => Naming::Commands,
         Naming::Single => Naming::Shell,

@@ -51,7 +51,8 @@ pub fn agents() -> &'static [Agent] {
 
 /// Whether a file that holds this word may hold a switch.
 pub fn is_cue(name: &str) -> bool {
-    is_mode(name) || TABLE.flags.iter().any(|flag| flag == name) || !matches!(read("", name), None | Some(Switch::Mode(_)))
+    let is_switch = || TABLE.flags.iter().any(|flag| flag == name) || !matches!(read("", name), None | Some(Switch::Mode(_)));
+    is_mode(name) || (names::words(name).nth(1).is_some() && is_switch())
 }
 
 pub fn is_mode(word: &str) -> bool {

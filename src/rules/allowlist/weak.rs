@@ -4,10 +4,13 @@ use super::bindings::{Bindings, Scope, Value, name_of};
 use super::comparisons::{Comparison, Fit, subject_name};
 use super::contents::Contents;
 use super::names::{self, Naming, Role};
+use super::entry::Entry;
+use super::programs::Evidence;
 use super::quoted;
-use super::search::{Search, holder};
+use super::search::{Search, asker_naming, holder};
 use crate::finding::{Finding, Level};
 use crate::lower::model::{Expr, Kind, Op};
+use crate::parse::syntax::deeper;
 use crate::source::Language;
 
 /// Names for a command that is split already.
@@ -42,11 +45,11 @@ fn judge<'b>(search: &Search<'_, 'b>, test: &Comparison<'b>) -> Option<Finding> 
     // `argv.starts_with(&["git", "status"])` compares whole words.
     let is_split = contents.has_rows || (WORD_LISTS.contains(&subject) && test.subject.last_name().is_some());
     let compares_words = search.bindings.source.language == Language::Rust && is_split && fit != Fit::InText;
-    let is_plain = |entry: &super::entry::Entry| entry.command().is_some() && !entry.text.ends_with('$');
+    let is_plain = |entry: &Entry| entry.command().is_some() && !entry.text.ends_with('$');
     let is_regex = test.by_regex && (contents.entries.is_empty() || !contents.entries.iter().all(is_plain));
     // `"--help" in command` is no test of the program.
     let is_literal = matches!(test.list, Value::Member(_));
-    let is_other_literal = is_literal && contents.entries.iter().all(|entry| entry.evidence() == super::programs::Evidence::Unknown);
+    let is_other_literal = is_literal && contents.entries.iter().all(|entry| entry.evidence() == Evidence::Unknown);
     if compares_words || is_regex || is_other_literal || (!is_listed && !contents.entries.is_empty()) {
         return None;
     }
@@ -66,6 +69,9 @@ fn is_named_list(search: &Search<'_, '_>, test: &Comparison<'_>, list: &Expr) ->
     match names::read(name.unwrap_or_default()) {
         Naming::Commands | Naming::Shell => true,
         Naming::Possible => search.infers() && test.is_of_command,
+        Naming::Silent if name.is_some() && test.admits == Some(true) => {
+            search.infers() && test.is_of_command && asker_naming(test.asker) == Naming::Commands
+        }
         _ => false,
     }
 }
@@ -74,7 +80,7 @@ fn is_named_list(search: &Search<'_, '_>, test: &Comparison<'_>, list: &Expr) ->
 fn is_text(bindings: &Bindings<'_>, list: &Expr, scope: Scope, steps: usize) -> bool {
     let Some(steps) = steps.checked_sub(1).filter(|_| bindings.spend(1)) else { return false };
     let follows = |inner: &Expr| is_text(bindings, inner, scope, steps + 1);
-    crate::parse::syntax::deeper(|| match &list.kind {
+    deeper(|| match &list.kind {
         Kind::Str(_) | Kind::Format(_) => true,
         Kind::Index(owner, _) => name_of(owner) == Some("environ"),
         Kind::Convert(_, inner) | Kind::Binary(Op::Or, inner, _) => follows(inner),

@@ -87,10 +87,11 @@ fn value(text: &str, range: Range<usize>) -> Expr {
         let end = written[1..].find(quote)? + 1;
         (!written[end + 1..].starts_with(',')).then(|| range.start + 1..range.start + end)
     });
-    let range = quoted.unwrap_or_else(|| trimmed(text, range.start..range.start + written.find(" #").unwrap_or(written.len())));
+    let uncommented = |line| if quoted.is_some() { line } else { str::split(line, " #").next().unwrap_or_default() };
+    let range = quoted.clone().unwrap_or(range);
     let lines = text[range.clone()].replace("\\\n", " ");
-    let kept: Vec<_> = lines.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])).collect();
-    Expr::new(Kind::Str(kept.join("\n").into()), range.into())
+    let kept: Vec<_> = lines.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])).map(uncommented).collect();
+    Expr::new(Kind::Str(kept.join("\n").trim_end().into()), range.into())
 }
 
 /// `A=b C="d e"`, which Docker and systemd read nearly as the shell does.
