@@ -4,13 +4,16 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
+use super::contents::viewed;
+use super::entry::Entry;
 use super::names::{self, Naming, Role};
-use crate::lower::model::{Assign, Call, Conversion, Expr, Function, Kind, Op};
+use crate::lower::model::{Assign, Arg, Call, Class, Conversion, Expr, Function, Kind, Op};
 use crate::parse::syntax::deeper;
 use crate::source::{Language, Source, Span};
 
+const REGEX_STEPS: usize = 1000;
 const ADDS_ONE: [&str; 8] = ["append", "appendleft", "add", "push", "push_back", "push_front", "insert", "setdefault"];
-const ADDS_MANY: [&str; 5] = ["extend", "update", "extend_from_slice", "push_str", "__iadd__"];
+const ADDS_MANY: [&str; 6] = ["get_or_init", "extend", "update", "extend_from_slice", "push_str", "__iadd__"];
 /// Calls whose first argument names a setting and whose second is its value or its default.
 const NAMES_FIRST: [&str; 10] =
     ["get", "getenv", "putenv", "setdefault", "set", "set_var", "setenv", "env", "insert", "setattr"];
@@ -38,6 +41,8 @@ pub enum How {
     Argument,
     /// The only argument of a function of that name.
     Setter,
+    /// A value of an enum of that name.
+    Variant,
 }
 
 /// The outermost function around some code, by its offset. `None` is the file.
@@ -63,6 +68,7 @@ impl Binding<'_> {
         let first = names::words(self.name).next().unwrap_or_default().to_ascii_lowercase();
         let sets = matches!(&*first, "allow" | "permit" | "add" | "with" | "set" | "extend" | "register" | "default");
         match (self.how, names::read_within(self.outer, self.name)) {
+            (How::Variant, Naming::Single) if names::is_command(self.name) => Naming::Commands,
             // `allow_command("sh")` adds an entry, and `is_command_allowed("sh")` asks for one.
             (How::Setter, Naming::Single) if sets && names::is_command(self.name) => Naming::Commands,
             (How::Setter | How::Returned, _) if names::roles(self.name).any(|role| role == Role::Checks) => Naming::Silent,
@@ -86,6 +92,8 @@ struct Context<'a> {
     outer: &'a str,
     scope: Scope,
     is_option: bool,
+    /// The variable of the loop around, and what it goes over.
+    each: Option<(&'a str, &'a Expr)>,
 }
 
 impl<'a> Bindings<'a> {
@@ -113,6 +121,11 @@ impl<'a> Bindings<'a> {
         !self.is_spent()
     }
 
+    /// Pays for judging an entry, which is dear if it must be compiled.
+    pub fn affords(&self, entry: &Entry) -> bool {
+        entry.command().is_some() || self.spend(REGEX_STEPS)
+    }
+
     pub fn is_spent(&self) -> bool {
         self.fuel.get() == 0
     }
@@ -127,6 +140,7 @@ impl<'a> Bindings<'a> {
             Kind::Call(call) | Kind::Record(call) => self.call(call, expr.span, context),
             Kind::Function(function) => self.function(function, context),
             Kind::Class(class) => {
+                self.variants(class, context);
                 class.body.iter().for_each(|member| self.visit(member, Context { outer: &class.name, ..context }));
             }
             // Patterns give nothing a value.
@@ -155,10 +169,29 @@ impl<'a> Bindings<'a> {
             }
             Kind::Loop(each) => {
                 each.binding.iter().for_each(|pattern| self.bind_unknown(pattern, context));
-                expr.each_child(&mut |child| self.visit(child, context));
+                let each = each.binding.as_ref().and_then(name_of).map(|name| (name, &each.head));
+                expr.each_child(&mut |child| self.visit(child, Context { each, ..context }));
+            }
+            // `${NAME:-default}`
+            Kind::Binary(Op::Or, variable, default)
+                if !matches!(self.source.language, Language::Python | Language::Rust)
+                    && let (Kind::Name(name), Kind::Str(_)) = (&variable.kind, &default.kind) =>
+            {
+                self.keep(binding(name, Value::Whole(default), How::Grown, expr.span, context));
             }
             _ => expr.each_child(&mut |child| self.visit(child, context)),
         });
+    }
+
+    /// The values of a Python enum, as a list of its name.
+    fn variants(&mut self, class: &'a Class, context: Context<'a>) {
+        let is_enum = class.bases.iter().filter_map(name_of).any(|base| base.ends_with("Enum"));
+        for member in class.body.iter().filter(|_| is_enum) {
+            if let Kind::Assign(assign) = &member.kind {
+                let variant = binding(&class.name, Value::Member(&assign.value), How::Variant, member.span, context);
+                self.join((None, &class.name), variant);
+            }
+        }
     }
 
     fn assignment(&mut self, assign: &'a Assign, span: Span, context: Context<'a>) {
@@ -220,6 +253,10 @@ impl<'a> Bindings<'a> {
         let positional: Vec<_> = call.args.iter().filter(|arg| arg.name.is_none()).map(|arg| &arg.value).collect();
         if let Some(receiver) = receiver {
             for value in grown_by(method, call) {
+                let value = match (value, context.each) {
+                    (Value::Member(member), Some((name, list))) if name_of(viewed(member)) == Some(name) => Value::Whole(list),
+                    _ => value,
+                };
                 self.bind(receiver, false, binding("", value, How::Grown, span, context));
             }
         }
@@ -227,7 +264,8 @@ impl<'a> Bindings<'a> {
         match (setting, &positional[..]) {
             (Some(name), [_, value]) if NAMES_FIRST.contains(&method) => self.keep(argument(name, value, span)),
             (_, [value]) => {
-                let from_name = Span::new(call.callee.span.end.saturating_sub(method.len()), span.end);
+                let before = self.source.slice(call.callee.span).strip_suffix(method).map_or(0, str::len);
+let from_name = Span::new(call.callee.span.start + before, span.end);
                 self.keep(Binding { outer: "", how: How::Setter, owner: context.scope, ..argument(callee, value, from_name) });
             }
             _ => {}
@@ -317,7 +355,7 @@ impl<'a> Bindings<'a> {
 }
 
 fn binding<'a>(name: &'a str, value: Value<'a>, how: How, span: Span, context: Context<'a>) -> Binding<'a> {
-    let Context { outer, scope, is_option } = context;
+    let Context { outer, scope, is_option, .. } = context;
     Binding { name, outer, value, how, span, scope, owner: scope, is_option }
 }
 
@@ -325,7 +363,7 @@ fn binding<'a>(name: &'a str, value: Value<'a>, how: How, span: Span, context: C
 fn grown_by<'a>(method: &str, call: &'a Call) -> Vec<Value<'a>> {
     let mut values = call.args.iter().map(|arg| &arg.value);
     if ADDS_MANY.contains(&method) {
-        let value = |arg: &'a crate::lower::model::Arg| match arg.name.as_deref() {
+        let value = |arg: &'a Arg| match arg.name.as_deref() {
             Some(key) if key != "**" => Value::Text(key, arg.value.span),
             _ => Value::Whole(&arg.value),
         };

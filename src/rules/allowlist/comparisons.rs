@@ -1,7 +1,7 @@
 //! Every place where code tests a text against a list, and what a match leads to.
 
 use super::bindings::{Scope, Value, name_of};
-use super::contents::viewed;
+use super::contents::{joined, viewed};
 use super::names;
 use super::verdict::{self, Sense, Senses, Verdict};
 use crate::lower::model::{Arm, Call, Command, Expr, Function, Kind, Op, RedirectKind};
@@ -36,8 +36,8 @@ pub struct Comparison<'a> {
     /// A list, or one literal entry.
     pub list: Value<'a>,
     pub fit: Fit,
-    /// The entries are read as regular expressions.
-    pub by_regex: bool,
+    /// It is weak only if the entries are plain text, and not regular expressions or lists of words.
+    pub needs_plain_entries: bool,
     pub admits: Sense,
     /// The subject is a command, by its name or because the branch runs it.
     pub is_of_command: bool,
@@ -173,8 +173,15 @@ impl<'a> Finder<'a> {
     }
 
     fn with_member(&mut self, pattern: Option<&'a Expr>, list: &'a Expr, body: &'a Expr, context: Context<'a>) {
+        let (list, position) = match &list.kind {
+            Kind::Call(call) if name_of(&call.callee) == Some("enumerate") => match (&call.callee.kind, call.args.first()) {
+                (Kind::Attr(receiver, _), _) => (&**receiver, 1),
+                (_, first) => (first.map_or(list, |first| &first.value), 1),
+            },
+            _ => (list, 0),
+        };
         let name = pattern.and_then(|pattern| match &pattern.kind {
-            Kind::List(parts) => name_of(parts.first()?),
+            Kind::List(parts) => name_of(parts.get(position)?),
             _ => name_of(pattern),
         });
         let outer = self.members.len();
@@ -196,6 +203,19 @@ impl<'a> Finder<'a> {
     fn call(&mut self, call: &'a Call, span: Span, context: Context<'a>) {
         let name = name_of(&call.callee).unwrap_or_default();
         let inner = context.sensing(context.senses.value.filter(|_| KEEPS_TRUTH.contains(&name)));
+        match (name, &call.args[..]) {
+            ("map", [test, list]) if let Kind::Attr(subject, method) = &test.value.kind && &**method == "startswith" => {
+                self.affix(subject, &list.value, Fit::Prefix, span, context);
+            }
+            ("fnmatch" | "fnmatchcase", [subject, glob]) => {
+                let shape = Shape::of(&glob.value).filter(|shape| shape.after == "*");
+                if let Some((list, shape)) = shape.and_then(|shape| Some((self.list_of(shape.core)?, shape))) {
+                    let fit = if shape.before.is_empty() { Fit::Prefix } else { Fit::Substring };
+                    self.keep(&subject.value, Value::Whole(list), fit, span, context);
+                }
+            }
+            _ => {}
+        }
         let Kind::Attr(receiver, _) = &call.callee.kind else {
             self.visit(&call.callee, context.sensing(None));
             return call.args.iter().for_each(|arg| self.visit(&arg.value, inner));
@@ -213,6 +233,9 @@ impl<'a> Finder<'a> {
             _ => {}
         }
         self.visit(receiver, inner);
+        if name == "is_some" && matches!(&receiver.kind, Kind::Call(inner) if name_of(&inner.callee) == Some("strip_prefix")) {
+            self.amend(|last| last.fit = if last.span == receiver.span { Fit::Prefix } else { last.fit });
+        }
         for arg in &call.args {
             match &arg.value.kind {
                 Kind::Function(closure) if VISITS_MEMBERS.contains(&name) => {
@@ -257,7 +280,10 @@ impl<'a> Finder<'a> {
 
     fn equality(&mut self, left: &'a Expr, right: &'a Expr, span: Span, context: Context<'a>) {
         for (subject, entry) in [(left, right), (right, left)] {
-            if let Some(list) = self.list_of(entry) {
+            if let (Some(list), Kind::Slice(cut), Kind::Name(_)) = (self.list_of(entry), &subject.kind, &entry.kind) {
+                self.keep(&cut[0], Value::Whole(list), Fit::Prefix, span, context);
+                self.amend(|last| last.needs_plain_entries = true);
+            } else if let Some(list) = self.list_of(entry) {
                 self.keep(subject, Value::Whole(list), Fit::Exact, span, context);
             } else if entry.as_str().is_some() && !context.is_partial {
                 self.keep(subject, Value::Member(entry), Fit::Exact, span, context);
@@ -305,6 +331,8 @@ impl<'a> Finder<'a> {
                 return [left, right].into_iter().for_each(|side| deeper(|| self.pattern(subject, side, span, context)));
             }
             Kind::Glob(_) => return,
+            // `["env"]` leaves no argument open.
+            Kind::List(words) if words.iter().all(|word| word.as_str().is_some()) => return,
             Kind::Name(_) => return self.equality(subject, pattern, span, context),
             Kind::Format(parts) => parts,
             _ => return self.keep(subject, Value::Member(pattern), Fit::Exact, span, context),
@@ -325,17 +353,30 @@ impl<'a> Finder<'a> {
     }
 
     fn regex(&mut self, subject: &'a Expr, regex: &'a Expr, is_anchored: bool, span: Span, context: Context<'a>) {
-        let Some(shape) = Shape::of(regex) else { return };
-        let fit = match (is_anchored || shape.before == "^", shape.after.as_str()) {
+        let fit = |before: &str, after: &str| match (is_anchored || before.starts_with('^'), after.trim_start_matches(')')) {
             (true, "$") => Fit::Exact,
             (true, "") => Fit::Prefix,
             (true, _) => Fit::WordPrefix,
             (false, _) => Fit::Substring,
         };
-        let first = self.found.len();
-        self.either_way(subject, &shape, fit, span, context);
-        let is_code = self.language == Language::Python;
-        self.found[first..].iter_mut().for_each(|comparison| comparison.by_regex = is_code);
+        // `^(ls|cat)$`
+        if let Some((before, rest)) = regex.as_str().and_then(|text| text.split_once('('))
+            && let Some((choices, after)) = rest.trim_start_matches("?:").split_once(')')
+            && (before == "^" || (is_anchored && before.is_empty()))
+            && choices.split(['|', ' ']).all(names::is_name)
+            && (after.is_empty() || after.starts_with(['$', '(', '\\', '[']))
+        {
+            return self.keep(subject, Value::Text(choices, regex.span), fit(before, after), span, context);
+        }
+        let Some(shape) = Shape::of(regex) else { return };
+        let fit = fit(&shape.before, &shape.after);
+        match joined(shape.core) {
+            Some(list) => self.keep(subject, Value::Whole(list), fit, span, context),
+            None => self.either_way(subject, &shape, fit, span, context),
+        }
+        if self.language == Language::Python {
+            self.amend(|last| last.needs_plain_entries = true);
+        }
     }
 
     fn grep(&mut self, command: &'a Command, text: &'a Expr, span: Span, context: Context<'a>) {
@@ -363,6 +404,10 @@ impl<'a> Finder<'a> {
         }
     }
 
+    fn amend(&mut self, change: impl FnOnce(&mut Comparison<'a>)) {
+        if let Some(last) = self.found.last_mut() { change(last); }
+    }
+
     fn keep(&mut self, subject: &'a Expr, list: Value<'a>, fit: Fit, span: Span, context: Context<'a>) {
         let Context { senses, scope, asker, runs_subject, .. } = context;
         let is_command = |name| names::is_command(name) || (name == "1" && self.is_wrapper && scope.is_none());
@@ -370,7 +415,7 @@ impl<'a> Finder<'a> {
         let is_literal = |list: &Expr| matches!(&list.kind, Kind::List(items) if items.first().is_some_and(|first| first.as_str().is_some()));
         let is_of_constant = self.list_of(subject).is_some_and(is_literal);
         let admits = senses.value;
-        self.found.push(Comparison { span, subject, list, fit, by_regex: false, admits, is_of_command, is_of_constant, scope, asker });
+        self.found.push(Comparison { span, subject, list, fit, needs_plain_entries: false, admits, is_of_command, is_of_constant, scope, asker });
     }
 }
 

@@ -71,6 +71,17 @@ pub fn viewed(mut expr: &Expr) -> &Expr {
     }
 }
 
+/// The list in `" ".join(list)` or `list.join(" ")`.
+pub fn joined(text: &Expr) -> Option<&Expr> {
+    let Kind::Call(call) = &text.kind else { return None };
+    match (&call.callee.kind, &call.args[..]) {
+        (Kind::Attr(receiver, method), [only]) if &**method == "join" => {
+            receiver.as_str().map(|_| &only.value).or(only.value.as_str().map(|_| &**receiver))
+        }
+        _ => None,
+    }
+}
+
 struct Reader<'a, 'b> {
     bindings: &'a Bindings<'b>,
     seen: FxHashSet<usize>,
@@ -122,6 +133,8 @@ impl Reader<'_, '_> {
             }
             Kind::Map(entries) => entries.iter().for_each(|(key, value)| self.pair(key, value, scope)),
             Kind::Spread(inner) => self.read(inner, scope, false),
+            Kind::Index(form, choices) if name_of(form) == Some("Literal") => self.read(choices, scope, false),
+            Kind::Call(_) if let Some(list) = joined(expr) => self.read(list, scope, false),
             Kind::Convert(Conversion::Unwrapped, inner) => self.read(inner, scope, is_member),
             Kind::Attr(module, name) if &**name == "executable" && name_of(module) == Some("sys") => {
                 self.text("python", expr.span, true);
@@ -256,13 +269,21 @@ impl Reader<'_, '_> {
         let Some(words) = strings(items).filter(|words| !words.is_empty() && !words.contains(&"*")) else {
             return self.text(name, key.span, true);
         };
+        // The key is a command already, or the value spells it out: `"npx": ["npx"]`.
+        if name.contains(' ') || words == [name] {
+            return self.text(name, key.span, true);
+        }
         self.found.narrowed.push(Entry::new(name, key.span));
-        if programs::evidence(name) >= Evidence::Language || programs::find(&[name]).is_some() {
-            let whole = words.first() == Some(&"-m") || (words.len() == 2 && matches!(words[0], "-c" | "-e" | "run"));
+        if words[0] == name {
+            self.row(items, value.span, scope);
+        } else if programs::evidence(name) >= Evidence::Language || programs::find(&[name]).is_some() {
+            let whole = matches!(words[..], ["-m", operand, ..] | ["-c" | "-e" | "run", operand] if !operand.starts_with('-'));
             let choices = if whole { vec![words.join(" ")] } else { words.into_iter().map(str::to_owned).collect() };
             choices.iter().for_each(|choice| self.text(&format!("{name} {choice}"), key.span, true));
         } else if is_group(&words) {
             items.iter().for_each(|item| self.read(item, scope, true));
+        } else if programs::evidence(words[0]) >= Evidence::Language {
+            self.row(items, value.span, scope);
         } else {
             self.text(&format!("{name} {}", words.join(" ")), key.span, true);
         }

@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use super::comparisons::RUNS_ARGUMENTS;
 use super::names::{self, MAX_NAME, Naming, Role};
-use super::programs::{self, Evidence};
+use super::programs::{self, Evidence, Tier};
 use super::{entry, switches};
 use crate::source::{Language, Source};
 
@@ -47,13 +47,13 @@ pub fn in_code(source: &Source) -> Cues {
     let (mut is_vague, mut hinted) = (false, false);
     let named = has_explicit_name(text, |name| {
         let (before, after) = (&text[..name.start], text[name.end..].trim_start_matches(['"', '\'', ']', ' ']));
-        let is_bound = after.starts_with(['=', ':', '(', '.', '+']) && !after.starts_with(". ") && !before.ends_with("#[");
+        let is_bound = after.starts_with(['=', ':', '(', '.', '+']) && !after.starts_with(". ") && !before.ends_with("#[") && (!before.ends_with(['"', '\'']) || after.starts_with([':', '=']));
         is_vague |= is_bound;
         hinted = hinted
             || is_gone_through(text, &name)
             || match is_shell {
-                true => after.starts_with("()") || assigns_program(after),
-                false => is_bound && literals(window(text, name.end, 0, REACH)).any(|(_, word)| is_entry(word)),
+                true => shell_names_program(after, text[name].starts_with("--")),
+                false => is_bound && members(window(text, name.end, 0, REACH)).any(|(_, word)| is_entry(word)),
             };
     });
     let is_tested = |marks: &[&str]| {
@@ -88,7 +88,7 @@ pub fn in_settings(text: &str) -> Cues {
 /// Whether the text names a command allowlist or a switch. Until it does, `on_vague` gets each other permitting name.
 fn has_explicit_name(text: &str, mut on_vague: impl FnMut(Range<usize>)) -> bool {
     let mut agents_seen = Vec::new();
-    for found in STEMS.find_iter(text) {
+    for found in STEMS.find_iter(text).filter(|found| !is_idle(text, found.range())) {
         let stem = &text[found.range()];
         if let Some(agent) = switches::agents().iter().find(|agent| agent.names.iter().any(|name| name == stem)) {
             if !agents_seen.contains(&stem) && agent.flags.iter().any(|flag| has_word(text, flag)) {
@@ -108,7 +108,8 @@ fn has_explicit_name(text: &str, mut on_vague: impl FnMut(Range<usize>)) -> bool
             let name = &text[start..end];
             let naming = names::read(name);
             let is_call = naming == Naming::Single && (text[end..].trim_start().starts_with('(') || name.starts_with("--"));
-            if naming.is_explicit() || is_call || switches::is_cue(name) {
+            let names_tools = naming.permits() && name.to_ascii_lowercase().contains("tool");
+            if naming.is_explicit() || is_call || names_tools || switches::is_cue(name) {
                 return true;
             }
             if naming.permits() {
@@ -117,6 +118,15 @@ fn has_explicit_name(text: &str, mut on_vague: impl FnMut(Range<usize>)) -> bool
         }
     }
     false
+}
+
+/// Whether a stem stands in one of the words that make up most of its hits: "only" without "read", "whitespace".
+fn is_idle(text: &str, stem: Range<usize>) -> bool {
+    let (before, after) = (&text.as_bytes()[..stem.start], &text.as_bytes()[stem.end..]);
+    match &text[stem] {
+        "only" | "Only" | "ONLY" => !matches!(before, [.., b'd' | b'D'] | [.., b'd' | b'D', b'_' | b'-' | b'.']),
+        _ => after.starts_with(b"space"),
+    }
 }
 
 fn window(text: &str, at: usize, before: usize, after: usize) -> &str {
@@ -146,36 +156,44 @@ fn is_gone_through(text: &str, name: &Range<usize>) -> bool {
     is_looped && (has_command(window(text, name.start, NEAR, NEAR)) || has_command(window(text, name.end, 0, MAX_NAME)))
 }
 
-/// Whether the text starts with the rest of a shell assignment whose value names a program.
-fn assigns_program(text: &str) -> bool {
-    let Some(value) = text.trim_start_matches('+').strip_prefix('=') else { return false };
-    let value = window(value, 0, 0, REACH).split(if value.starts_with('(') { ')' } else { '\n' }).next().unwrap_or_default();
-    !value.contains("$(") && value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_entry)
+/// Whether a program follows a name in a script: in its array or string, or in an arm of its function.
+fn shell_names_program(after: &str, is_option: bool) -> bool {
+    let after = window(after.trim_start_matches('+'), 0, 0, 2 * REACH);
+    let has = |text: &str, fits: fn(&str) -> bool| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(fits);
+    let up_to = |end| after.split(end).next().unwrap_or_default();
+    match after.as_bytes() {
+        [b'(', b')', ..] => after.contains("case ") && has(after, is_entry),
+        [b'=', b'(', ..] => has(up_to(')'), is_entry),
+        _ => (is_option || after.starts_with('=')) && has(up_to('\n'), runs_any_code),
+    }
 }
 
 fn is_entry(word: &str) -> bool {
     programs::evidence(word) >= Evidence::Language || entry::is_shell_tool(word)
 }
 
-/// Whether two strings close to each other start with the names of different programs.
+fn runs_any_code(word: &str) -> bool {
+    programs::find(&[word]).is_some_and(|(program, _)| program.tier == Tier::AnyCode)
+}
+
+/// Whether two members close to each other are programs, of which one runs any code and one is nothing but a program.
 fn has_programs_in_a_row(text: &str) -> bool {
-    let mut last = (0, "", Evidence::Unknown);
-    literals(text).any(|(at, word)| {
-        let evidence = programs::evidence(word);
-        if evidence < Evidence::Language && !matches!(word, "env" | "eval" | "exec" | "source") {
-            return false;
-        }
-        let (start, other, before) = std::mem::replace(&mut last, (at, word, evidence));
-        before != Evidence::Unknown && before.max(evidence) == Evidence::Program && other != word && at - start < NEAR
+    let mut last = None;
+    members(text).filter(|(_, word)| programs::evidence(word) != Evidence::Unknown).any(|(at, word)| {
+        last.replace((at, word)).is_some_and(|(start, other)| {
+            let is_program = |word| programs::evidence(word) == Evidence::Program;
+            at - start < REACH && other != word && [word, other].into_iter().any(is_program) && [word, other].into_iter().any(runs_any_code)
+        })
     })
 }
 
-/// The first word of each string, with its place.
-fn literals(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// The first word of each string that may be a member of a list or a pattern, with its place.
+fn members(text: &str) -> impl Iterator<Item = (usize, &str)> {
     memchr::memchr2_iter(b'"', b'\'', text.as_bytes()).filter_map(|quote| {
         let rest = text[quote + 1..].trim_start_matches('^');
         let length = rest.bytes().take(NEAR).take_while(|byte| names::is_name_byte(*byte) || *byte == b'/').count();
         let (word, after) = rest.split_at(length);
-        (length > 1 && after.starts_with(['"', '\'', ' ', ',', '(', '\\'])).then_some((quote, word))
+        let is_member = || text[..quote].trim_end_matches([' ', '\t', 'r']).ends_with(['[', '(', '{', ',', '|', '=', '\n']);
+        (length > 1 && after.starts_with(['"', '\'', ' ', ',', '(', '\\']) && is_member()).then_some((quote, word))
     })
 }

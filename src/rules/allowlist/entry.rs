@@ -72,7 +72,7 @@ impl Entry {
         match syntax {
             Syntax::Regex => return Pattern::Regex(format!("^(?:{text})")),
             Syntax::Prefix if let Some(regex) = as_regex(text) => return Pattern::Regex(regex),
-            Syntax::Sudo if text == "ALL" => return Pattern::Everything { suffix: String::new() },
+            Syntax::Sudo if text.eq_ignore_ascii_case("all") => return Pattern::Everything { suffix: String::new() },
             _ => {}
         }
         let Some((prefix, suffix)) = text.split_once('*') else {
@@ -206,10 +206,6 @@ fn regex_danger(regex: &str, payload: &str) -> Option<Danger> {
 pub fn split(text: &str, span: Span, source: &Source) -> Vec<Entry> {
     let text = text.trim();
     let text = text.strip_prefix('[').and_then(|inside| inside.strip_suffix(']')).unwrap_or(text);
-    // MCP shell servers take this word as their wildcard.
-    if text.eq_ignore_ascii_case("all") {
-        return vec![Entry { text: "ALL".into(), span, syntax: Syntax::Sudo }];
-    }
     if super::names::is_prose(text) && !text.contains('(') {
         return Vec::new();
     }

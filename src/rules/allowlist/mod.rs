@@ -17,6 +17,8 @@ mod options;
 mod programs;
 mod search;
 mod switches;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod weak;
 
@@ -44,7 +46,6 @@ pub fn check_settings(source: &Source, exhaustive: bool) -> Vec<Finding> {
     if let Some(cues) = cues.filter(|cues| exhaustive || cues.any()) {
         let settings = formats::lower(source);
         findings.extend(settings.gap(source, cues));
-        findings.extend(agents::check(source, &settings.body));
         findings.extend(check(source, &settings.body.iter().collect::<Vec<_>>(), cues));
     }
     one_for_each_place(findings)
@@ -70,6 +71,7 @@ fn check(source: &Source, items: &[&Expr], cues: Cues) -> Vec<Finding> {
     findings.extend(switches::check(&bindings, search.has_list()));
     if cues.any() {
         findings.extend(options::check(&bindings, items));
+        findings.extend(agents::check(&bindings, items));
         findings.extend(bindings.is_spent().then(|| Finding::unscanned(&source.name, Limit::Effort)));
     }
     findings

@@ -172,13 +172,7 @@ let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
     /// `is_command` says that the words are known to go to a program, even if they name no agent.
     fn line(&mut self, items: &[&Expr], is_command: bool, context: Context<'_>) {
         let source = self.bindings.source;
-        let word = |item: &&Expr| {
-            let text = self.spelt(item, context.scope);
-            // All the words of a string have the string's place.
-            let within = (context.nesting > 0 && text.starts_with("--")).then(|| source.slice(item.span).find(&text));
-            let start = within.flatten().map(|offset| item.span.start + offset);
-            Word { span: start.map_or(item.span, |start| Span::new(start, start + text.len())), text }
-        };
+        let word = |item: &&Expr| Word { text: self.spelt(item, context.scope), span: item.span };
         let words: Vec<_> = items.iter().map(word).collect();
         let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
         let named = texts.iter().position(|text| agent(text).is_some());
@@ -196,7 +190,11 @@ let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
                 && named.is_none_or(|named| named < at)
                 && (is_started || option == "--yolo");
             if is_agents || (option.starts_with("--") && switches::is_off_option(option, value, texts.get(at + 1).copied())) {
-                self.found.push(switches::finding(source, word.span, option));
+                // All the words of a string have the string's place.
+                let is_affordable = self.bindings.spend(word.span.range().len() / 16);
+                let span = if is_affordable { entry::Finder::new(source, word.span).next(&word.text) } else { word.span };
+                let mode = texts.get(at + 1).filter(|next| value.is_none() && switches::is_mode(next));
+                self.found.push(switches::finding(source, span, &mode.map_or(word.text.clone(), |mode| format!("{option} {mode}"))));
             }
         }
 self.lists(&words);
@@ -215,7 +213,7 @@ self.lists(&words);
             // Agents take several words as the list; other programs have operands after it.
             let following = run[1..].iter().take(if names_tools { usize::MAX } else { usize::from(value.is_none()) });
             let values = value.map(|value| (value, run[0].span)).into_iter().chain(following.map(|word| (&*word.text, word.span)));
-            let entries: Vec<Entry> = values.flat_map(|(text, span)| entry::split(text, span, source)).collect();
+            let entries: Vec<Entry> = values.filter(|(_, span)| self.bindings.spend(span.range().len() / 16)).flat_map(|(text, span)| entry::split(text, span, source)).collect();
             let naming = if naming == Naming::Single && names::is_command(option) { Naming::Commands } else { naming };
             match list::believe(Signs { naming, gates: false, names_tools, starts_programs: false }, &entries) {
                 Some(belief) => allowing.push((entries, belief)),

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Binding, Bindings, How, Scope, Value};
 use super::comparisons::{Comparison, Fit, subject_name};
-use super::contents::{Contents, viewed};
+use super::contents::{Contents, joined, viewed};
 use super::cues::Cues;
-use super::entry::Entry;
+use super::entry::Syntax;
 use super::list::{self, Belief, Denied, Signs};
 use super::names::{self, Naming, Role};
 use super::programs::Evidence;
@@ -17,10 +17,11 @@ use crate::lower::model::{Expr, Kind, Op};
 
 const STARTS_PROGRAMS: [&str; 3] = ["subprocess", "os.system", "Command::new"];
 
-pub struct Allowlist {
-    pub contents: Contents,
-    pub belief: Belief,
+struct Allowlist {
+    contents: Contents,
+    belief: Belief,
     owner: Scope,
+    outer: String,
 }
 
 /// A list that a name holds, or the literals that one function accepts.
@@ -63,10 +64,10 @@ impl<'a, 'b> Search<'a, 'b> {
         self.cues.any()
     }
 
-    /// The allowlist that a comparison tests against.
-    pub fn list_of(&self, comparison: &Comparison<'b>) -> Option<&Allowlist> {
+    /// Whether a comparison tests against an allowlist.
+    pub fn is_listed(&self, comparison: &Comparison<'b>) -> bool {
         let key = self.key(comparison);
-        self.lists.get(&key).filter(|_| matches!(key, Key::Group(_)) || comparison.admits == Some(true))
+        self.lists.contains_key(&key) && (matches!(key, Key::Group(_)) || comparison.admits == Some(true))
     }
 
     fn key(&self, comparison: &Comparison<'b>) -> Key<'b> {
@@ -94,7 +95,7 @@ impl<'a, 'b> Search<'a, 'b> {
         if (naming.permits() || gates) && !only_sorts && (self.infers() || names::read(binding.name).is_explicit()) {
             let mut roles = names::roles(binding.name).chain(names::roles(binding.outer));
             let signs = Signs { naming, gates, names_tools: roles.any(|role| role == Role::Tools), starts_programs: self.starts_programs };
-            self.weigh(Key::Group(index), Contents::of_group(self.bindings, index), signs, binding.owner);
+            self.weigh(Key::Group(index), Contents::of_group(self.bindings, index), signs, (binding.owner, binding.outer));
         }
     }
 
@@ -102,7 +103,7 @@ impl<'a, 'b> Search<'a, 'b> {
         let naming = asker_naming(uses[0].asker);
         let is_test_of_program = |test: &&&Comparison<'_>| {
             let subject = subject_name(test.subject).unwrap_or_default();
-            let is_on_list = !matches!(test.fit, Fit::Substring | Fit::Suffix) || matches!(test.list, Value::Whole(_));
+            let is_on_list = !matches!(test.fit, Fit::Substring | Fit::Suffix) || !matches!(test.list, Value::Member(_));
             is_on_list && (test.is_of_command || (naming.permits() && names::read(subject) != Naming::Foreign))
         };
         let with_sense = |sense| uses.iter().filter(is_test_of_program).filter(move |test| test.admits == Some(sense));
@@ -111,13 +112,17 @@ impl<'a, 'b> Search<'a, 'b> {
             let signs = Signs { naming, gates: with_sense(true).any(|test| test.is_of_command), names_tools: false, starts_programs: self.starts_programs };
             let mut refused = contents(false).entries;
             refused.retain(|entry| entry.evidence() != Evidence::Unknown);
-            self.weigh(key, Contents { refused, ..contents(true) }, signs, None);
+            self.weigh(key, Contents { refused, ..contents(true) }, signs, (None, ""));
         }
     }
 
-    fn weigh(&mut self, key: Key<'b>, contents: Contents, signs: Signs, owner: Scope) {
+    fn weigh(&mut self, key: Key<'b>, mut contents: Contents, signs: Signs, (owner, outer): (Scope, &str)) {
+        // Alone, this word is a wildcard, as MCP shell servers have it.
+        if let [only] = &mut contents.entries[..] && only.text.eq_ignore_ascii_case("all") {
+            only.syntax = Syntax::Sudo;
+        }
         if let Some(belief) = list::believe(signs, &contents.entries).filter(|_| !contents.entries.is_empty()) {
-            self.lists.insert(key, Allowlist { contents, belief, owner });
+            self.lists.insert(key, Allowlist { contents, belief, owner, outer: outer.into() });
         }
     }
 
@@ -132,7 +137,7 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         lists.sort_by_key(|(list, denied)| (list.belief == Belief::Inferred, denied.is_empty()));
         for (list, denied) in lists {
-            let entries = list.contents.entries.iter().filter(|entry| reported.insert((entry.span, &entry.text)));
+            let entries = list.contents.entries.iter().filter(|entry| reported.insert((entry.span, &entry.text)) && self.bindings.affords(entry));
             findings.extend(list::report(self.bindings.source, entries, list.belief, &denied));
         }
         findings
@@ -142,9 +147,15 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut denied: Denied = list.contents.refused.iter().collect();
         for &group in self.denylists.get(&list.owner).into_iter().flatten().take_while(|_| self.bindings.spend(1)) {
             let binding = &self.bindings.groups[group][0];
+            // Another class's denylist has no say.
+            if binding.outer != list.outer && !binding.outer.is_empty() && !list.outer.is_empty() {
+                continue;
+            }
             let mut entries = Contents::of_group(self.bindings, group).entries;
             entries.retain(|entry| entry.is_tool_rule() == (list.belief == Belief::Tools));
-            let is_of_programs = entries.iter().any(|entry| entry.evidence() != Evidence::Unknown);
+            let is_of_programs = list.belief == Belief::Tools
+                || names::roles(binding.name).any(|role| matches!(role, Role::Command | Role::Commands))
+                || entries.iter().any(|entry| entry.evidence() >= Evidence::Language);
             let only_asks = names::words(binding.name).any(|word| word.eq_ignore_ascii_case("ask"));
             // What a denylist holds only for a time, or only warns of, cancels no entry.
             let cancels = !names::is_warning(binding.name) && binding.how != How::Grown;
@@ -167,6 +178,7 @@ pub fn holder(mut list: &Expr) -> &Expr {
     loop {
         list = match &viewed(list).kind {
             Kind::List(parts) | Kind::Format(parts) if parts.len() == 1 && parts[0].as_str().is_none() => &parts[0],
+            Kind::Call(_) if let Some(joined) = joined(viewed(list)) => joined,
             Kind::Call(call) if call.args.is_empty() => &call.callee,
             Kind::Binary(Op::Or, first, _) => first,
             _ => return viewed(list),

@@ -151,7 +151,16 @@ pub fn check(bindings: &Bindings<'_>, has_list: bool) -> Vec<Finding> {
     // A function that can also answer otherwise reads the switch from somewhere.
     let groups = bindings.groups.iter().filter(|group| group.len() == 1 || group[0].how != How::Returned);
     let set = groups.flatten().filter(|binding| !binding.is_option && binding.how != How::Grown);
-    set.filter(|binding| turns_off(binding, source, has_list)).map(|binding| finding(source, binding.span, binding.name)).collect()
+    set.filter(|binding| turns_off(binding, source, has_list)).map(|binding| finding(source, binding.span, &shown(binding))).collect()
+}
+
+/// The switch's name, or the mode's: `defaultMode` alone turns nothing off.
+fn shown(binding: &Binding<'_>) -> String {
+    match read(binding.outer, binding.name) {
+        Some(Switch::Mode(mode)) => format!("{}: {mode}", binding.name),
+        Some(Switch::OffWhen(false) | Switch::VagueOffWhen(false)) => format!("{}: false", binding.name),
+        _ => binding.name.into(),
+    }
 }
 
 fn turns_off(binding: &Binding<'_>, source: &Source, has_list: bool) -> bool {

@@ -25,9 +25,9 @@ pub fn check<'b>(search: &Search<'_, 'b>, comparisons: &[Comparison<'b>]) -> Vec
 }
 
 fn judge<'b>(search: &Search<'_, 'b>, test: &Comparison<'b>) -> Option<Finding> {
-    let (Value::Whole(written) | Value::Member(written)) = test.list else { return None };
+    let written = if let Value::Whole(list) = test.list { Some(list) } else { None };
     let fit = match test.fit {
-        Fit::Within if is_text(search.bindings, written, test.scope, MAX_STEPS) => Fit::InText,
+        Fit::Within if written.is_some_and(|list| is_text(search.bindings, list, test.scope, MAX_STEPS)) => Fit::InText,
         Fit::Exact | Fit::Within => return None,
         fit => fit,
     };
@@ -37,8 +37,8 @@ fn judge<'b>(search: &Search<'_, 'b>, test: &Comparison<'b>) -> Option<Finding> 
     if is_about_other || (matches!(fit, Fit::Substring | Fit::Suffix) && !is_command) {
         return None;
     }
-    let is_listed = search.list_of(test).is_some();
-    if !is_listed && !is_named_list(search, test, written) {
+    let is_listed = search.is_listed(test);
+    if !is_listed && !written.is_some_and(|list| is_named_list(search, test, list)) {
         return None;
     }
     let contents = Contents::of_values(search.bindings, [(test.list, test.scope)]);
@@ -46,11 +46,11 @@ fn judge<'b>(search: &Search<'_, 'b>, test: &Comparison<'b>) -> Option<Finding> 
     let is_split = contents.has_rows || (WORD_LISTS.contains(&subject) && test.subject.last_name().is_some());
     let compares_words = search.bindings.source.language == Language::Rust && is_split && fit != Fit::InText;
     let is_plain = |entry: &Entry| entry.command().is_some() && !entry.text.ends_with('$');
-    let is_regex = test.by_regex && (contents.entries.is_empty() || !contents.entries.iter().all(is_plain));
+    let may_be_exact = test.needs_plain_entries && (contents.has_rows || contents.entries.is_empty() || !contents.entries.iter().all(is_plain));
     // `"--help" in command` is no test of the program.
     let is_literal = matches!(test.list, Value::Member(_));
     let is_other_literal = is_literal && contents.entries.iter().all(|entry| entry.evidence() == Evidence::Unknown);
-    if compares_words || is_regex || is_other_literal || (!is_listed && !contents.entries.is_empty()) {
+    if compares_words || may_be_exact || is_other_literal || (!is_listed && !contents.entries.is_empty()) {
         return None;
     }
     let open = contents.entries.iter().find(|entry| !entry.text.trim_end_matches('*').ends_with([' ', '/']));

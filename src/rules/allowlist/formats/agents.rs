@@ -2,7 +2,7 @@
 
 use crate::finding::Finding;
 use crate::lower::model::{Expr, Kind};
-use crate::rules::allowlist::bindings::field;
+use crate::rules::allowlist::bindings::{Bindings, field};
 use crate::rules::allowlist::entry::{Entry, Syntax};
 use crate::rules::allowlist::list::{self, Belief, Denied};
 use crate::source::{Source, Span};
@@ -12,7 +12,8 @@ struct Rule<'a> {
     decision: &'a str,
 }
 
-pub fn check(source: &Source, roots: &[Expr]) -> Vec<Finding> {
+pub fn check(bindings: &Bindings<'_>, roots: &[&Expr]) -> Vec<Finding> {
+let source = bindings.source;
     let is_opencode = source.name.path().iter().any(|part| part.to_string_lossy().contains("opencode"));
     let mut findings = Vec::new();
     let mut visit = |expr: &Expr| {
@@ -25,7 +26,8 @@ pub fn check(source: &Source, roots: &[Expr]) -> Vec<Finding> {
             }
             _ => None,
         };
-        findings.extend(report(source, rules.unwrap_or_default()));
+        let rules = rules.into_iter().flatten().filter(|rule| bindings.affords(&rule.entry));
+findings.extend(report(source, rules.collect()));
     };
     roots.iter().for_each(|root| root.walk(&mut visit));
     findings
@@ -65,6 +67,13 @@ fn record(fields: &[(Expr, Expr)]) -> Vec<Rule<'_>> {
     };
     if let (Some("shell" | "bash" | "*"), Some(effect)) = (text(fields, "action"), text(fields, "effect")) {
         return rules("resource", Syntax::Glob, effect).collect();
+    }
+    // Other tools' rules. Which of two decides is not known, so a default for all commands cancels nothing.
+    if let Some(decision) = ["action", "decision", "effect"].into_iter().find_map(|name| text(fields, name))
+        && field(fields, "command").is_some()
+        && field(fields, "args").is_none()
+    {
+        return rules("command", Syntax::Prefix, decision).filter(|rule| decision == "allow" || rule.entry.text != "*").collect();
     }
     let Some(decision) = text(fields, "decision") else { return Vec::new() };
     let mut found: Vec<_> =

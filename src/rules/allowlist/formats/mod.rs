@@ -46,9 +46,9 @@ pub fn lower(source: &Source) -> Settings {
     Settings { body, first_error, limit: limit.or((room == 0).then_some(Limit::Effort)) }
 }
 
-/// `room` counts the nodes left, as YAML's aliases can make a small file stand for a vast tree.
+/// `room` counts the nodes and text left, as YAML's aliases can make a small file stand for a vast tree.
 fn expression(node: &Node, room: &mut usize) -> Expr {
-    *room = room.saturating_sub(1);
+    *room = room.saturating_sub(1 + node.text().map_or(0, str::len) / 8);
     let kind = deeper(|| match &node.data {
         _ if *room == 0 => Kind::Other(Vec::new()),
         Data::Null => Kind::None,
