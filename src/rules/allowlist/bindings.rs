@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::contents::viewed;
 use super::entry::Entry;
 use super::names::{self, Naming, Role};
-use crate::lower::model::{Assign, Arg, Call, Class, Conversion, Expr, Function, Kind, Op};
+use crate::lower::model::{Arg, Assign, Call, Class, Conversion, Expr, Function, Kind, Op};
 use crate::parse::syntax::deeper;
 use crate::source::{Language, Source, Span};
 
@@ -71,7 +71,9 @@ impl Binding<'_> {
             (How::Variant, Naming::Single) if names::is_command(self.name) => Naming::Commands,
             // `allow_command("sh")` adds an entry, and `is_command_allowed("sh")` asks for one.
             (How::Setter, Naming::Single) if sets && names::is_command(self.name) => Naming::Commands,
-            (How::Setter | How::Returned, _) if names::roles(self.name).any(|role| role == Role::Checks) => Naming::Silent,
+            (How::Setter | How::Returned, _) if names::roles(self.name).any(|role| role == Role::Checks) => {
+                Naming::Silent
+            }
             (How::Setter, _) if !sets && names::roles(&first).any(|role| role == Role::Unknown) => Naming::Silent,
             (_, naming) => naming,
         }
@@ -148,7 +150,8 @@ impl<'a> Bindings<'a> {
             Kind::Match(subject, arms) => {
                 self.visit(subject, context);
                 for arm in arms {
-                    let is_option = self.source.slice(arm.pattern.span).trim_start_matches(['"', '\'']).starts_with('-');
+                    let is_option =
+                        self.source.slice(arm.pattern.span).trim_start_matches(['"', '\'']).starts_with('-');
                     self.visit(&arm.body, Context { is_option, ..context });
                 }
             }
@@ -198,7 +201,11 @@ impl<'a> Bindings<'a> {
         let is_new = assign.declares || (self.source.language == Language::Python && assign.op.is_none());
         let how = match assign.op {
             // A declaration without a value.
-            None if assign.annotation.is_some() && matches!(&assign.value.kind, Kind::Other(parts) if parts.is_empty()) => return,
+            None if assign.annotation.is_some()
+                && matches!(&assign.value.kind, Kind::Other(parts) if parts.is_empty()) =>
+            {
+                return;
+            }
             None => How::Assigned,
             Some(Op::Sub | Op::BitAnd) => return,
             Some(_) => How::Grown,
@@ -206,7 +213,8 @@ impl<'a> Bindings<'a> {
         let whole = binding("", Value::Whole(&assign.value), how, span, context);
         match &assign.target.kind {
             Kind::Index(container, key) => {
-                let member = if key.as_str().is_some() || !matches!(key.kind, Kind::Int(_)) { key } else { &assign.value };
+                let member =
+                    if key.as_str().is_some() || !matches!(key.kind, Kind::Int(_)) { key } else { &assign.value };
                 if super::switches::truth(&assign.value) != Some(false) {
                     self.bind(container, false, Binding { value: Value::Member(member), how: How::Grown, ..whole });
                 }
@@ -254,7 +262,9 @@ impl<'a> Bindings<'a> {
         if let Some(receiver) = receiver {
             for value in grown_by(method, call) {
                 let value = match (value, context.each) {
-                    (Value::Member(member), Some((name, list))) if name_of(viewed(member)) == Some(name) => Value::Whole(list),
+                    (Value::Member(member), Some((name, list))) if name_of(viewed(member)) == Some(name) => {
+                        Value::Whole(list)
+                    }
                     _ => value,
                 };
                 self.bind(receiver, false, binding("", value, How::Grown, span, context));
@@ -265,8 +275,13 @@ impl<'a> Bindings<'a> {
             (Some(name), [_, value]) if NAMES_FIRST.contains(&method) => self.keep(argument(name, value, span)),
             (_, [value]) => {
                 let before = self.source.slice(call.callee.span).strip_suffix(method).map_or(0, str::len);
-let from_name = Span::new(call.callee.span.start + before, span.end);
-                self.keep(Binding { outer: "", how: How::Setter, owner: context.scope, ..argument(callee, value, from_name) });
+                let from_name = Span::new(call.callee.span.start + before, span.end);
+                self.keep(Binding {
+                    outer: "",
+                    how: How::Setter,
+                    owner: context.scope,
+                    ..argument(callee, value, from_name)
+                });
             }
             _ => {}
         }

@@ -75,7 +75,7 @@ struct Finder<'a> {
 
 pub fn find<'a>(source: &Source, items: &[&'a Expr]) -> Vec<Comparison<'a>> {
     let is_wrapper = source.text.contains(RUNS_ARGUMENTS);
-let mut finder = Finder { language: source.language, is_wrapper, members: Vec::new(), found: Vec::new() };
+    let mut finder = Finder { language: source.language, is_wrapper, members: Vec::new(), found: Vec::new() };
     items.iter().for_each(|item| finder.visit(item, Context::default()));
     finder.found
 }
@@ -174,10 +174,12 @@ impl<'a> Finder<'a> {
 
     fn with_member(&mut self, pattern: Option<&'a Expr>, list: &'a Expr, body: &'a Expr, context: Context<'a>) {
         let (list, position) = match &list.kind {
-            Kind::Call(call) if name_of(&call.callee) == Some("enumerate") => match (&call.callee.kind, call.args.first()) {
-                (Kind::Attr(receiver, _), _) => (&**receiver, 1),
-                (_, first) => (first.map_or(list, |first| &first.value), 1),
-            },
+            Kind::Call(call) if name_of(&call.callee) == Some("enumerate") => {
+                match (&call.callee.kind, call.args.first()) {
+                    (Kind::Attr(receiver, _), _) => (&**receiver, 1),
+                    (_, first) => (first.map_or(list, |first| &first.value), 1),
+                }
+            }
             _ => (list, 0),
         };
         let name = pattern.and_then(|pattern| match &pattern.kind {
@@ -204,7 +206,10 @@ impl<'a> Finder<'a> {
         let name = name_of(&call.callee).unwrap_or_default();
         let inner = context.sensing(context.senses.value.filter(|_| KEEPS_TRUTH.contains(&name)));
         match (name, &call.args[..]) {
-            ("map", [test, list]) if let Kind::Attr(subject, method) = &test.value.kind && &**method == "startswith" => {
+            ("map", [test, list])
+                if let Kind::Attr(subject, method) = &test.value.kind
+                    && &**method == "startswith" =>
+            {
                 self.affix(subject, &list.value, Fit::Prefix, span, context);
             }
             ("fnmatch" | "fnmatchcase", [subject, glob]) => {
@@ -226,14 +231,18 @@ impl<'a> Finder<'a> {
             // What is left after the prefix is usually looked at.
             ("strip_prefix", [start]) => self.affix(receiver, &start.value, Fit::WordPrefix, span, context),
             ("contains" | "contains_key", [part]) => self.within(&part.value, receiver, span, context),
-            ("find", [part]) if self.list_of(&part.value).is_some() => self.within(&part.value, receiver, span, context),
+            ("find", [part]) if self.list_of(&part.value).is_some() => {
+                self.within(&part.value, receiver, span, context)
+            }
             ("match" | "search", [regex, subject, ..]) if name_of(receiver) == Some("re") => {
                 self.regex(&subject.value, &regex.value, name == "match", span, context);
             }
             _ => {}
         }
         self.visit(receiver, inner);
-        if name == "is_some" && matches!(&receiver.kind, Kind::Call(inner) if name_of(&inner.callee) == Some("strip_prefix")) {
+        if name == "is_some"
+            && matches!(&receiver.kind, Kind::Call(inner) if name_of(&inner.callee) == Some("strip_prefix"))
+        {
             self.amend(|last| last.fit = if last.span == receiver.span { Fit::Prefix } else { last.fit });
         }
         for arg in &call.args {
@@ -298,7 +307,8 @@ impl<'a> Finder<'a> {
             }
             _ if part.as_str().is_some() => self.keep(whole, Value::Member(part), Fit::Substring, span, context),
             _ => {
-                let is_padded = Shape::of(part).is_some_and(|shape| !shape.before.is_empty() && !shape.after.is_empty());
+                let is_padded =
+                    Shape::of(part).is_some_and(|shape| !shape.before.is_empty() && !shape.after.is_empty());
                 self.keep(part, Value::Whole(whole), if is_padded { Fit::Exact } else { Fit::Within }, span, context);
             }
         }
@@ -328,7 +338,9 @@ impl<'a> Finder<'a> {
         let is_glob = |part: Option<&Expr>| matches!(part, Some(Expr { kind: Kind::Glob(glob), .. }) if &**glob == "*");
         let parts = match &pattern.kind {
             Kind::Binary(Op::Or, left, right) => {
-                return [left, right].into_iter().for_each(|side| deeper(|| self.pattern(subject, side, span, context)));
+                return [left, right]
+                    .into_iter()
+                    .for_each(|side| deeper(|| self.pattern(subject, side, span, context)));
             }
             Kind::Glob(_) => return,
             // `["env"]` leaves no argument open.
@@ -353,12 +365,13 @@ impl<'a> Finder<'a> {
     }
 
     fn regex(&mut self, subject: &'a Expr, regex: &'a Expr, is_anchored: bool, span: Span, context: Context<'a>) {
-        let fit = |before: &str, after: &str| match (is_anchored || before.starts_with('^'), after.trim_start_matches(')')) {
-            (true, "$") => Fit::Exact,
-            (true, "") => Fit::Prefix,
-            (true, _) => Fit::WordPrefix,
-            (false, _) => Fit::Substring,
-        };
+        let fit =
+            |before: &str, after: &str| match (is_anchored || before.starts_with('^'), after.trim_start_matches(')')) {
+                (true, "$") => Fit::Exact,
+                (true, "") => Fit::Prefix,
+                (true, _) => Fit::WordPrefix,
+                (false, _) => Fit::Substring,
+            };
         // `^(ls|cat)$`
         if let Some((before, rest)) = regex.as_str().and_then(|text| text.split_once('('))
             && let Some((choices, after)) = rest.trim_start_matches("?:").split_once(')')
@@ -382,7 +395,8 @@ impl<'a> Finder<'a> {
     fn grep(&mut self, command: &'a Command, text: &'a Expr, span: Span, context: Context<'a>) {
         let words = || command.words.iter().skip(1).map(|word| &word.value);
         let options = || words().filter_map(Expr::as_str).filter(|word| word.starts_with('-'));
-        let is_whole = options().any(|option| option.ends_with("-regexp") || (!option.starts_with("--") && option.contains(['x', 'w'])));
+        let is_whole = options()
+            .any(|option| option.ends_with("-regexp") || (!option.starts_with("--") && option.contains(['x', 'w'])));
         match words().find(|word| word.as_str().is_none()).filter(|_| verdict::program(command) == Some("grep")) {
             Some(part) if is_whole => self.keep(part, Value::Whole(text), Fit::Exact, span, context),
             Some(regex) => self.regex(text, regex, false, span, context),
@@ -405,7 +419,9 @@ impl<'a> Finder<'a> {
     }
 
     fn amend(&mut self, change: impl FnOnce(&mut Comparison<'a>)) {
-        if let Some(last) = self.found.last_mut() { change(last); }
+        if let Some(last) = self.found.last_mut() {
+            change(last);
+        }
     }
 
     fn keep(&mut self, subject: &'a Expr, list: Value<'a>, fit: Fit, span: Span, context: Context<'a>) {
@@ -415,7 +431,18 @@ impl<'a> Finder<'a> {
         let is_literal = |list: &Expr| matches!(&list.kind, Kind::List(items) if items.first().is_some_and(|first| first.as_str().is_some()));
         let is_of_constant = self.list_of(subject).is_some_and(is_literal);
         let admits = senses.value;
-        self.found.push(Comparison { span, subject, list, fit, needs_plain_entries: false, admits, is_of_command, is_of_constant, scope, asker });
+        self.found.push(Comparison {
+            span,
+            subject,
+            list,
+            fit,
+            needs_plain_entries: false,
+            admits,
+            is_of_command,
+            is_of_constant,
+            scope,
+            asker,
+        });
     }
 }
 
@@ -458,7 +485,9 @@ pub fn subject_name(mut subject: &Expr) -> Option<&str> {
             Kind::Attr(inner, name) if matches!(&**name, "name" | "stem") => inner,
             Kind::Format(parts) => parts.iter().find(|part| part.as_str().is_none())?,
             Kind::Call(call) => match (&call.callee.kind, call.args.first()) {
-                (Kind::Attr(_, method), Some(arg)) if arg.value.last_name().is_some() || &**method == "basename" => &arg.value,
+                (Kind::Attr(_, method), Some(arg)) if arg.value.last_name().is_some() || &**method == "basename" => {
+                    &arg.value
+                }
                 (Kind::Attr(receiver, _), _) => receiver,
                 (_, arg) => &arg?.value,
             },

@@ -13,19 +13,61 @@ use crate::source::Span;
 
 /// Methods whose result has the members, or the text, of their receiver.
 const KEEPS_MEMBERS: [&str; 29] = [
-    "iter", "into_iter", "cloned", "copied", "collect", "to_vec", "to_owned", "to_string", "into", "clone", "copy",
-    "keys", "as_ref", "as_slice", "as_str", "split", "split_whitespace", "splitlines", "lines", "strip", "trim",
-    "unwrap", "expect", "filter", "difference", "lower", "casefold", "to_lowercase", "unwrap_or_default",
+    "iter",
+    "into_iter",
+    "cloned",
+    "copied",
+    "collect",
+    "to_vec",
+    "to_owned",
+    "to_string",
+    "into",
+    "clone",
+    "copy",
+    "keys",
+    "as_ref",
+    "as_slice",
+    "as_str",
+    "split",
+    "split_whitespace",
+    "splitlines",
+    "lines",
+    "strip",
+    "trim",
+    "unwrap",
+    "expect",
+    "filter",
+    "difference",
+    "lower",
+    "casefold",
+    "to_lowercase",
+    "unwrap_or_default",
 ];
 /// Methods whose result has the members of their receiver and of their arguments.
 const JOINS_MEMBERS: [&str; 4] = ["union", "chain", "unwrap_or", "unwrap_or_else"];
 /// Functions whose result has the members of their first argument.
 const CONSTRUCTORS: [&str; 17] = [
-    "set", "frozenset", "list", "tuple", "sorted", "dict", "OrderedDict", "MappingProxyType", "fromkeys", "new", "from",
-    "from_iter", "Some", "Ok", "str", "field", "Field",
+    "set",
+    "frozenset",
+    "list",
+    "tuple",
+    "sorted",
+    "dict",
+    "OrderedDict",
+    "MappingProxyType",
+    "fromkeys",
+    "new",
+    "from",
+    "from_iter",
+    "Some",
+    "Ok",
+    "str",
+    "field",
+    "Field",
 ];
 /// The fields that name the program, where an entry is a record.
-const PROGRAM_FIELDS: [&str; 9] = ["command", "cmd", "program", "binary", "executable", "prefix", "pattern", "path", "name"];
+const PROGRAM_FIELDS: [&str; 9] =
+    ["command", "cmd", "program", "binary", "executable", "prefix", "pattern", "path", "name"];
 const ARGUMENT_FIELDS: [&str; 4] = ["args", "allowed_args", "subcommands", "arguments"];
 const VERDICT_FIELDS: [&str; 5] = ["approve", "allow", "allowed", "enabled", "action"];
 
@@ -62,7 +104,9 @@ pub fn viewed(mut expr: &Expr) -> &Expr {
         expr = match &expr.kind {
             Kind::Spread(inner) | Kind::Convert(Conversion::Unwrapped | Conversion::Borrowed, inner) => inner,
             Kind::Call(call) => match (&call.callee.kind, &call.args[..]) {
-                (Kind::Attr(receiver, method), _) if KEEPS_MEMBERS.contains(&&**method) || &**method == "items" => receiver,
+                (Kind::Attr(receiver, method), _) if KEEPS_MEMBERS.contains(&&**method) || &**method == "items" => {
+                    receiver
+                }
                 (Kind::Name(name), [first, ..]) if CONSTRUCTORS.contains(&&**name) => &first.value,
                 _ => return expr,
             },
@@ -154,7 +198,8 @@ impl Reader<'_, '_> {
             Kind::Match(_, arms) => arms.iter().for_each(|arm| self.read(&arm.body, scope, is_member)),
             Kind::Block(statements) => statements.last().into_iter().for_each(|last| self.read(last, scope, is_member)),
             Kind::Function(closure) => {
-                let (results, scope) = (results(closure, self.bindings.source.language), scope.or(Some(closure.span.start)));
+                let (results, scope) =
+                    (results(closure, self.bindings.source.language), scope.or(Some(closure.span.start)));
                 results.into_iter().for_each(|result| self.read(result, scope, is_member));
             }
             Kind::Call(call) | Kind::Record(call) => self.call(call, expr.span, scope, is_member),
@@ -212,7 +257,9 @@ impl Reader<'_, '_> {
                 }
                 // Any type may have a `new`, and a field's default gives way to its argument.
                 let is_plain = |owner: &Expr| name_of(owner).is_some_and(is_standard_type);
-                if matches!(name, "field" | "Field") || matches!(&call.callee.kind, Kind::Attr(owner, _) if !is_plain(owner)) {
+                if matches!(name, "field" | "Field")
+                    || matches!(&call.callee.kind, Kind::Attr(owner, _) if !is_plain(owner))
+                {
                     self.found.unknown.push(span);
                 }
             }
@@ -236,13 +283,21 @@ impl Reader<'_, '_> {
             (_, Some(words)) if !words.iter().skip(1).any(|word| is_label(word)) => {
                 self.text(&words.join(" "), items.iter().map(|item| item.span).reduce(Span::to).unwrap_or(span), true);
             }
-            ([key, value], _) if matches!(viewed(value).kind, Kind::List(_) | Kind::Bool(_)) => self.pair(key, value, scope),
+            ([key, value], _) if matches!(viewed(value).kind, Kind::List(_) | Kind::Bool(_)) => {
+                self.pair(key, value, scope)
+            }
             ([first, ..], _) => self.read(first, scope, true),
             ([], _) => {}
         }
     }
 
-    fn record<'e>(&mut self, get: &dyn Fn(&str) -> Option<&'e Expr>, fields: &[(Expr, Expr)], span: Span, scope: Scope) {
+    fn record<'e>(
+        &mut self,
+        get: &dyn Fn(&str) -> Option<&'e Expr>,
+        fields: &[(Expr, Expr)],
+        span: Span,
+        scope: Scope,
+    ) {
         let Some(program) = PROGRAM_FIELDS.into_iter().find_map(get) else {
             self.found.unknown.push(span);
             return fields.iter().filter(|_| fields.len() == 1).for_each(|(key, value)| self.pair(key, value, scope));
@@ -258,8 +313,10 @@ impl Reader<'_, '_> {
     fn pair(&mut self, key: &Expr, mut value: &Expr, scope: Scope) {
         let Some(name) = viewed(key).as_str() else { return self.read(key, scope, true) };
         if let Kind::Map(fields) = &value.kind {
-            let refusal = VERDICT_FIELDS.into_iter().filter_map(|name| field(fields, name)).find(|it| truth(it) == Some(false));
-            value = refusal.or_else(|| ARGUMENT_FIELDS.into_iter().find_map(|name| field(fields, name))).unwrap_or(value);
+            let refusal =
+                VERDICT_FIELDS.into_iter().filter_map(|name| field(fields, name)).find(|it| truth(it) == Some(false));
+            value =
+                refusal.or_else(|| ARGUMENT_FIELDS.into_iter().find_map(|name| field(fields, name))).unwrap_or(value);
         }
         let is_unset = matches!(value.kind, Kind::None) && self.bindings.source.slice(value.span) == "null";
         if truth(value) == Some(false) || is_unset {
@@ -277,7 +334,8 @@ impl Reader<'_, '_> {
         if words[0] == name {
             self.row(items, value.span, scope);
         } else if programs::evidence(name) >= Evidence::Language || programs::find(&[name]).is_some() {
-            let whole = matches!(words[..], ["-m", operand, ..] | ["-c" | "-e" | "run", operand] if !operand.starts_with('-'));
+            let whole =
+                matches!(words[..], ["-m", operand, ..] | ["-c" | "-e" | "run", operand] if !operand.starts_with('-'));
             let choices = if whole { vec![words.join(" ")] } else { words.into_iter().map(str::to_owned).collect() };
             choices.iter().for_each(|choice| self.text(&format!("{name} {choice}"), key.span, true));
         } else if is_group(&words) {
@@ -292,7 +350,8 @@ impl Reader<'_, '_> {
 
 /// The text of a shell pattern such as `git*`.
 fn glob(parts: &[Expr]) -> Option<String> {
-    let text = |part: &Expr| if let Kind::Str(text) | Kind::Glob(text) = &part.kind { Some(text.to_string()) } else { None };
+    let text =
+        |part: &Expr| if let Kind::Str(text) | Kind::Glob(text) = &part.kind { Some(text.to_string()) } else { None };
     parts.iter().any(|part| matches!(part.kind, Kind::Glob(_))).then(|| parts.iter().map(text).collect())?
 }
 
@@ -304,13 +363,16 @@ fn strings(items: &[Expr]) -> Option<Vec<&str>> {
 fn is_group(words: &[&str]) -> bool {
     let is_program = |word: &&&str| programs::evidence(word.split(' ').next().unwrap_or_default()) != Evidence::Unknown;
     let starts_another = programs::find(words).is_some_and(|(program, _)| program.form == Form::Wrapper);
-    !starts_another && !words.iter().any(|word| word.starts_with('-')) && 2 * words.iter().filter(is_program).count() > words.len()
+    !starts_another
+        && !words.iter().any(|word| word.starts_with('-'))
+        && 2 * words.iter().filter(is_program).count() > words.len()
 }
 
 /// A key that shows a map to be the settings of a list, and not the list.
 fn is_setting(key: &str) -> bool {
     let is_section = |role| matches!(role, Role::Commands | Role::Permits | Role::PermitList | Role::Denies);
-    matches!(key, "enabled" | "mode" | "default" | "description" | "entries" | "items") || (names::is_name(key) && names::roles(key).all(is_section) && key.len() > 2)
+    matches!(key, "enabled" | "mode" | "default" | "description" | "entries" | "items")
+        || (names::is_name(key) && names::roles(key).all(is_section) && key.len() > 2)
 }
 
 /// `String::from`, or `|name| name.to_string()`.

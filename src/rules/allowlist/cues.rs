@@ -47,7 +47,10 @@ pub fn in_code(source: &Source) -> Cues {
     let (mut is_vague, mut hinted) = (false, false);
     let named = has_explicit_name(text, |name| {
         let (before, after) = (&text[..name.start], text[name.end..].trim_start_matches(['"', '\'', ']', ' ']));
-        let is_bound = after.starts_with(['=', ':', '(', '.', '+']) && !after.starts_with(". ") && !before.ends_with("#[") && (!before.ends_with(['"', '\'']) || after.starts_with([':', '=']));
+        let is_bound = after.starts_with(['=', ':', '(', '.', '+'])
+            && !after.starts_with(". ")
+            && !before.ends_with("#[")
+            && (!before.ends_with(['"', '\'']) || after.starts_with([':', '=']));
         is_vague |= is_bound;
         hinted = hinted
             || is_gone_through(text, &name)
@@ -107,7 +110,8 @@ fn has_explicit_name(text: &str, mut on_vague: impl FnMut(Range<usize>)) -> bool
             }
             let name = &text[start..end];
             let naming = names::read(name);
-            let is_call = naming == Naming::Single && (text[end..].trim_start().starts_with('(') || name.starts_with("--"));
+            let is_call =
+                naming == Naming::Single && (text[end..].trim_start().starts_with('(') || name.starts_with("--"));
             let names_tools = naming.permits() && name.to_ascii_lowercase().contains("tool");
             if naming.is_explicit() || is_call || names_tools || switches::is_cue(name) {
                 return true;
@@ -150,7 +154,8 @@ fn has_command(text: &str) -> bool {
 
 /// `for entry in ALLOWED`, `ALLOWED.iter()` and `startswith(ALLOWED)`, with a command close by.
 fn is_gone_through(text: &str, name: &Range<usize>) -> bool {
-    let before = window(text, name.start, NEAR, 0).trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.&\"${".contains(c));
+    let before = window(text, name.start, NEAR, 0)
+        .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.&\"${".contains(c));
     let is_looped = [" in ", "with(", "tuple("].iter().any(|mark| before.ends_with(mark))
         || text[name.end..].trim_start().starts_with(".iter()");
     is_looped && (has_command(window(text, name.start, NEAR, NEAR)) || has_command(window(text, name.end, 0, MAX_NAME)))
@@ -159,7 +164,8 @@ fn is_gone_through(text: &str, name: &Range<usize>) -> bool {
 /// Whether a program follows a name in a script: in its array or string, or in an arm of its function.
 fn shell_names_program(after: &str, is_option: bool) -> bool {
     let after = window(after.trim_start_matches('+'), 0, 0, 2 * REACH);
-    let has = |text: &str, fits: fn(&str) -> bool| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(fits);
+    let has =
+        |text: &str, fits: fn(&str) -> bool| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(fits);
     let up_to = |end| after.split(end).next().unwrap_or_default();
     match after.as_bytes() {
         [b'(', b')', ..] => after.contains("case ") && has(after, is_entry),
@@ -182,7 +188,10 @@ fn has_programs_in_a_row(text: &str) -> bool {
     members(text).filter(|(_, word)| programs::evidence(word) != Evidence::Unknown).any(|(at, word)| {
         last.replace((at, word)).is_some_and(|(start, other)| {
             let is_program = |word| programs::evidence(word) == Evidence::Program;
-            at - start < REACH && other != word && [word, other].into_iter().any(is_program) && [word, other].into_iter().any(runs_any_code)
+            at - start < REACH
+                && other != word
+                && [word, other].into_iter().any(is_program)
+                && [word, other].into_iter().any(runs_any_code)
         })
     })
 }
@@ -193,7 +202,8 @@ fn members(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let rest = text[quote + 1..].trim_start_matches('^');
         let length = rest.bytes().take(NEAR).take_while(|byte| names::is_name_byte(*byte) || *byte == b'/').count();
         let (word, after) = rest.split_at(length);
-        let is_member = || text[..quote].trim_end_matches([' ', '\t', 'r']).ends_with(['[', '(', '{', ',', '|', '=', '\n']);
+        let is_member =
+            || text[..quote].trim_end_matches([' ', '\t', 'r']).ends_with(['[', '(', '{', ',', '|', '=', '\n']);
         (length > 1 && after.starts_with(['"', '\'', ' ', ',', '(', '\\']) && is_member()).then_some((quote, word))
     })
 }

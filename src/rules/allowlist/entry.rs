@@ -39,8 +39,15 @@ pub struct Entry {
 
 enum Pattern<'a> {
     /// `suffix` is the text that must follow a wildcard.
-    Everything { suffix: String },
-    Words { prefix: &'a str, arguments: Arguments, is_cut: bool, suffix: String },
+    Everything {
+        suffix: String,
+    },
+    Words {
+        prefix: &'a str,
+        arguments: Arguments,
+        is_cut: bool,
+        suffix: String,
+    },
     Regex(String),
 }
 
@@ -188,7 +195,9 @@ static EXAMPLES: LazyLock<Vec<Danger>> = LazyLock::new(|| {
     for (name, program) in spellings {
         let Some(first) = judge(&name.split(' ').collect::<Vec<_>>(), Arguments::Any, SAMPLE) else { continue };
         let others = program.passes.iter().skip(1).map(|way| format!("{name} {}", way.replace("{}", SAMPLE)));
-        examples.extend([first.example.clone()].into_iter().chain(others).map(|example| Danger { example, ..first.clone() }));
+        examples.extend(
+            [first.example.clone()].into_iter().chain(others).map(|example| Danger { example, ..first.clone() }),
+        );
     }
     examples
 });
@@ -221,7 +230,8 @@ pub fn split(text: &str, span: Span, source: &Source) -> Vec<Entry> {
     let mut pieces = outside_brackets(&[',', ';', '|', '\n']);
     if pieces.len() == 1 && !text.contains(',') {
         let words = outside_brackets(&[' ', '\t', ':']);
-        let is_argument = |word: &&str| word.starts_with('-') || (!word.starts_with('/') && word.contains(['.', '/', '*']));
+        let is_argument =
+            |word: &&str| word.starts_with('-') || (!word.starts_with('/') && word.contains(['.', '/', '*']));
         let is_rule = |word: &&str| word.ends_with(')');
         if words.iter().any(is_rule) || !(words.iter().skip(1).any(is_argument) || is_one_command(&words)) {
             pieces = words;
@@ -233,7 +243,8 @@ pub fn split(text: &str, span: Span, source: &Source) -> Vec<Entry> {
 
 /// `npm run lint` and `git status`, as against `ls cat`.
 fn is_one_command(words: &[&str]) -> bool {
-    programs::find(words).is_some_and(|(_, length)| length > 1) || words.get(1).is_some_and(|word| super::names::is_verb(word))
+    programs::find(words).is_some_and(|(_, length)| length > 1)
+        || words.get(1).is_some_and(|word| super::names::is_verb(word))
 }
 
 /// Finds the pieces of a value, in order, where the value is written.

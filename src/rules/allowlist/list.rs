@@ -61,7 +61,10 @@ pub fn believe(Signs { naming, gates, names_tools, starts_programs }: Signs, ent
         Naming::Shell if known > 1 && evidence.iter().all(|it| *it == Evidence::Language) && !gates => return None,
         Naming::Shell | Naming::Commands => {
             let has_verb = || entries.iter().any(|entry| names::is_verb(entry.text.trim_start_matches(['/', '!'])));
-            let is_plausible = starts_programs || mostly_known || entries.len() < 4 || entries.iter().any(|entry| entry.command() == Some(""));
+            let is_plausible = starts_programs
+                || mostly_known
+                || entries.len() < 4
+                || entries.iter().any(|entry| entry.command() == Some(""));
             (best >= Evidence::Language || (is_plausible && !has_verb()), Belief::Stated)
         }
     };
@@ -123,7 +126,12 @@ impl<'a> FromIterator<&'a Entry> for Denied {
     }
 }
 
-pub fn report<'a>(source: &Source, entries: impl IntoIterator<Item = &'a Entry>, belief: Belief, denied: &Denied) -> Vec<Finding> {
+pub fn report<'a>(
+    source: &Source,
+    entries: impl IntoIterator<Item = &'a Entry>,
+    belief: Belief,
+    denied: &Denied,
+) -> Vec<Finding> {
     let payload = denied.programs.first().map_or(SAMPLE, |(name, _)| name);
     let commands = entries.into_iter().filter(|entry| belief != Belief::Tools || entry.is_tool_rule());
     let open = commands.filter(|entry| !denied.covers(entry));

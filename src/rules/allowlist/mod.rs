@@ -22,8 +22,8 @@ mod tests;
 mod verdict;
 mod weak;
 
-pub use danger::{Danger, danger};
-pub use named::{NamedList, named_list};
+pub use danger::danger;
+pub use named::named_list;
 pub use programs::Tier;
 
 use self::bindings::Bindings;

@@ -164,7 +164,8 @@ pub fn read(name: &str) -> Naming {
     let end = roles[verdict..].iter().position(|role| *role == Role::Prepositions);
     roles.truncate(end.map_or(roles.len(), |end| verdict + end));
     let has = |wanted: Role| roles.contains(&wanted);
-    let subject = roles.iter().rposition(|role| matches!(role, Role::Command | Role::Commands | Role::Shell | Role::Runner));
+    let subject =
+        roles.iter().rposition(|role| matches!(role, Role::Command | Role::Commands | Role::Shell | Role::Runner));
     let after = &roles[subject.map_or(verdict, |subject| subject.max(verdict)) + 1..];
     let is_list = has(Role::Commands) || has(Role::PermitList) || has(Role::Collection);
     if has(Role::Negates) || roles[subject.unwrap_or(0)..].contains(&Role::Other) {
@@ -200,7 +201,14 @@ pub fn read_within(outer: &str, name: &str) -> Naming {
     }
     match read(&format!("{outer}.{name}")) {
         // `licenses.allow`, but `Options(allowed_tools=…)` and `env.ALLOWLIST` say nothing of the list.
-        Naming::Foreign if roles(outer).last() == Some(Role::Other) && !is_command_line(outer) && words(name).count() == 1 && !name.contains(char::is_uppercase) => Naming::Foreign,
+        Naming::Foreign
+            if roles(outer).last() == Some(Role::Other)
+                && !is_command_line(outer)
+                && words(name).count() == 1
+                && !name.contains(char::is_uppercase) =>
+        {
+            Naming::Foreign
+        }
         Naming::Denylist => Naming::Denylist,
         together => together.max(own),
     }
@@ -221,7 +229,7 @@ mod tests {
             (Naming::Commands, "ALLOWED_COMMANDS allowedCmds command-white-list READ_ONLY_COMMANDS SAFE_COMMANDS_UNIX"),
             (Naming::Commands, "PERMITTED_COMMAND_PREFIXES with_allowed_programs allowed_commands_for_user"),
             (Naming::Commands, "terminalAllowlist chat.tools.terminal.autoApprove"),
-(Naming::Shell, "SHELL_ALLOWLIST"),
+            (Naming::Shell, "SHELL_ALLOWLIST"),
             (Naming::Possible, "ALLOWLIST is_allowed allowed_tools ALLOWED_REDIS_COMMANDS ALLOWED_GIT_COMMANDS"),
             (Naming::Single, "safe_command is_allowed_command allow_shell"),
             (Naming::Silent, "REQUIRED_COMMANDS allow_null safe_cmd_text shallow_commands"),

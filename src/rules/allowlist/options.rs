@@ -48,7 +48,8 @@ pub fn check(bindings: &Bindings<'_>, items: &[&Expr]) -> Vec<Finding> {
 
 /// Whether a program, function or variable of this name shows, seeks or refuses its words, and runs nothing.
 pub fn only_mentions(name: &str) -> bool {
-    names::is_mention(name) || names::roles(name).any(|role| matches!(role, Role::Denies | Role::Negates | Role::Permits))
+    names::is_mention(name)
+        || names::roles(name).any(|role| matches!(role, Role::Denies | Role::Negates | Role::Permits))
 }
 
 impl Finder<'_, '_> {
@@ -59,7 +60,7 @@ impl Finder<'_, '_> {
             Kind::Map(entries) => {
                 // The steps of a workflow are read as scripts.
                 let is_workflow = self.bindings.source.language == Language::Workflow;
-let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
+                let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
                 for (key, value) in entries.iter().filter(|(key, _)| !is_step(key)) {
                     self.visit(value, held_by(key.as_str().unwrap_or_default()));
                 }
@@ -101,7 +102,10 @@ let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
         let name = name_of(&call.callee).unwrap_or_default();
         let receiver = if let Kind::Attr(receiver, _) = &call.callee.kind { Some(&**receiver) } else { None };
         let keeps_text = matches!(name, "into" | "to_string" | "to_owned" | "format" | "split");
-        self.visit(receiver.unwrap_or(&call.callee), Context { holder: if keeps_text { context.holder } else { "" }, ..context });
+        self.visit(
+            receiver.unwrap_or(&call.callee),
+            Context { holder: if keeps_text { context.holder } else { "" }, ..context },
+        );
         let holder = match receiver.and_then(name_of) {
             Some(list) if ADDS_WORDS.contains(&name) && only_mentions(list) => list,
             _ if ADDS_WORDS.contains(&name) => "args",
@@ -177,7 +181,10 @@ let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
         let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
         let named = texts.iter().position(|text| agent(text).is_some());
         let is_started = named.is_none_or(|at| is_started(&texts[..at]));
-        if texts.first().is_some_and(|first| named.is_some() || (is_command && names::is_name(first) && !first.starts_with('-'))) {
+        if texts
+            .first()
+            .is_some_and(|first| named.is_some() || (is_command && names::is_name(first) && !first.starts_with('-')))
+        {
             self.agent = named.filter(|_| is_started).and_then(|at| agent(texts[at]));
         }
         if !is_command && named.is_none() {
@@ -189,15 +196,22 @@ let is_step = |key: &Expr| is_workflow && key.as_str() == Some("run");
             let is_agents = given_to.is_some_and(|agent| agent.flags.contains(&word.text))
                 && named.is_none_or(|named| named < at)
                 && (is_started || option == "--yolo");
-            if is_agents || (option.starts_with("--") && switches::is_off_option(option, value, texts.get(at + 1).copied())) {
+            if is_agents
+                || (option.starts_with("--") && switches::is_off_option(option, value, texts.get(at + 1).copied()))
+            {
                 // All the words of a string have the string's place.
                 let is_affordable = self.bindings.spend(word.span.range().len() / 16);
-                let span = if is_affordable { entry::Finder::new(source, word.span).next(&word.text) } else { word.span };
+                let span =
+                    if is_affordable { entry::Finder::new(source, word.span).next(&word.text) } else { word.span };
                 let mode = texts.get(at + 1).filter(|next| value.is_none() && switches::is_mode(next));
-                self.found.push(switches::finding(source, span, &mode.map_or(word.text.clone(), |mode| format!("{option} {mode}"))));
+                self.found.push(switches::finding(
+                    source,
+                    span,
+                    &mode.map_or(word.text.clone(), |mode| format!("{option} {mode}")),
+                ));
             }
         }
-self.lists(&words);
+        self.lists(&words);
     }
 
     fn lists(&mut self, words: &[Word]) {
@@ -212,13 +226,22 @@ self.lists(&words);
             let names_tools = names::roles(option).any(|role| role == Role::Tools);
             // Agents take several words as the list; other programs have operands after it.
             let following = run[1..].iter().take(if names_tools { usize::MAX } else { usize::from(value.is_none()) });
-            let values = value.map(|value| (value, run[0].span)).into_iter().chain(following.map(|word| (&*word.text, word.span)));
-            let entries: Vec<Entry> = values.filter(|(_, span)| self.bindings.spend(span.range().len() / 16)).flat_map(|(text, span)| entry::split(text, span, source)).collect();
+            let values = value
+                .map(|value| (value, run[0].span))
+                .into_iter()
+                .chain(following.map(|word| (&*word.text, word.span)));
+            let entries: Vec<Entry> = values
+                .filter(|(_, span)| self.bindings.spend(span.range().len() / 16))
+                .flat_map(|(text, span)| entry::split(text, span, source))
+                .collect();
             let naming = if naming == Naming::Single && names::is_command(option) { Naming::Commands } else { naming };
             match list::believe(Signs { naming, gates: false, names_tools, starts_programs: false }, &entries) {
                 Some(belief) => allowing.push((entries, belief)),
                 None if naming == Naming::Denylist => {
-                    entries.iter().filter(|entry| entry.is_tool_rule() == names_tools).for_each(|entry| denied.deny(entry));
+                    entries
+                        .iter()
+                        .filter(|entry| entry.is_tool_rule() == names_tools)
+                        .for_each(|entry| denied.deny(entry));
                 }
                 None => {}
             }

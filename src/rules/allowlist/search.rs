@@ -43,7 +43,8 @@ pub struct Search<'a, 'b> {
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(bindings: &'a Bindings<'b>, comparisons: &[Comparison<'b>], cues: Cues) -> Self {
         let starts_programs = STARTS_PROGRAMS.iter().any(|mark| bindings.source.text.contains(mark));
-        let mut search = Self { bindings, cues, starts_programs, lists: BTreeMap::new(), denylists: FxHashMap::default() };
+        let mut search =
+            Self { bindings, cues, starts_programs, lists: BTreeMap::new(), denylists: FxHashMap::default() };
         let mut uses = BTreeMap::<Key<'b>, Vec<&Comparison<'b>>>::new();
         for comparison in comparisons {
             uses.entry(search.key(comparison)).or_default().push(comparison);
@@ -94,8 +95,18 @@ impl<'a, 'b> Search<'a, 'b> {
         let only_sorts = !naming.is_explicit() && !uses.is_empty() && uses.iter().all(|test| test.is_of_constant);
         if (naming.permits() || gates) && !only_sorts && (self.infers() || names::read(binding.name).is_explicit()) {
             let mut roles = names::roles(binding.name).chain(names::roles(binding.outer));
-            let signs = Signs { naming, gates, names_tools: roles.any(|role| role == Role::Tools), starts_programs: self.starts_programs };
-            self.weigh(Key::Group(index), Contents::of_group(self.bindings, index), signs, (binding.owner, binding.outer));
+            let signs = Signs {
+                naming,
+                gates,
+                names_tools: roles.any(|role| role == Role::Tools),
+                starts_programs: self.starts_programs,
+            };
+            self.weigh(
+                Key::Group(index),
+                Contents::of_group(self.bindings, index),
+                signs,
+                (binding.owner, binding.outer),
+            );
         }
     }
 
@@ -103,13 +114,20 @@ impl<'a, 'b> Search<'a, 'b> {
         let naming = asker_naming(uses[0].asker);
         let is_test_of_program = |test: &&&Comparison<'_>| {
             let subject = subject_name(test.subject).unwrap_or_default();
-            let is_on_list = !matches!(test.fit, Fit::Substring | Fit::Suffix) || !matches!(test.list, Value::Member(_));
+            let is_on_list =
+                !matches!(test.fit, Fit::Substring | Fit::Suffix) || !matches!(test.list, Value::Member(_));
             is_on_list && (test.is_of_command || (naming.permits() && names::read(subject) != Naming::Foreign))
         };
         let with_sense = |sense| uses.iter().filter(is_test_of_program).filter(move |test| test.admits == Some(sense));
-        let contents = |sense| Contents::of_values(self.bindings, with_sense(sense).map(|test| (test.list, test.scope)));
+        let contents =
+            |sense| Contents::of_values(self.bindings, with_sense(sense).map(|test| (test.list, test.scope)));
         if with_sense(true).next().is_some() && (self.infers() || names::read(uses[0].asker).is_explicit()) {
-            let signs = Signs { naming, gates: with_sense(true).any(|test| test.is_of_command), names_tools: false, starts_programs: self.starts_programs };
+            let signs = Signs {
+                naming,
+                gates: with_sense(true).any(|test| test.is_of_command),
+                names_tools: false,
+                starts_programs: self.starts_programs,
+            };
             let mut refused = contents(false).entries;
             refused.retain(|entry| entry.evidence() != Evidence::Unknown);
             self.weigh(key, Contents { refused, ..contents(true) }, signs, (None, ""));
@@ -118,7 +136,9 @@ impl<'a, 'b> Search<'a, 'b> {
 
     fn weigh(&mut self, key: Key<'b>, mut contents: Contents, signs: Signs, (owner, outer): (Scope, &str)) {
         // Alone, this word is a wildcard, as MCP shell servers have it.
-        if let [only] = &mut contents.entries[..] && only.text.eq_ignore_ascii_case("all") {
+        if let [only] = &mut contents.entries[..]
+            && only.text.eq_ignore_ascii_case("all")
+        {
             only.syntax = Syntax::Sudo;
         }
         if let Some(belief) = list::believe(signs, &contents.entries).filter(|_| !contents.entries.is_empty()) {
@@ -137,7 +157,11 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         lists.sort_by_key(|(list, denied)| (list.belief == Belief::Inferred, denied.is_empty()));
         for (list, denied) in lists {
-            let entries = list.contents.entries.iter().filter(|entry| reported.insert((entry.span, &entry.text)) && self.bindings.affords(entry));
+            let entries = list
+                .contents
+                .entries
+                .iter()
+                .filter(|entry| reported.insert((entry.span, &entry.text)) && self.bindings.affords(entry));
             findings.extend(list::report(self.bindings.source, entries, list.belief, &denied));
         }
         findings
@@ -160,18 +184,17 @@ impl<'a, 'b> Search<'a, 'b> {
             // What a denylist holds only for a time, or only warns of, cancels no entry.
             let cancels = !names::is_warning(binding.name) && binding.how != How::Grown;
             for entry in entries.iter().filter(|_| is_of_programs) {
-    if cancels {
-        denied.withhold(entry);
-    }
-    if !only_asks {
-        denied.name(entry);
-    }
+                if cancels {
+                    denied.withhold(entry);
+                }
+                if !only_asks {
+                    denied.name(entry);
+                }
             }
         }
         denied
     }
 }
-
 
 /// The name that holds a list: `A` for `A.iter()`, `self.A`, `get_a()` and `"${A[*]}"`.
 pub fn holder(mut list: &Expr) -> &Expr {

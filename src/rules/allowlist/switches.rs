@@ -51,7 +51,8 @@ pub fn agents() -> &'static [Agent] {
 
 /// Whether a file that holds this word may hold a switch.
 pub fn is_cue(name: &str) -> bool {
-    let is_switch = || TABLE.flags.iter().any(|flag| flag == name) || !matches!(read("", name), None | Some(Switch::Mode(_)));
+    let is_switch =
+        || TABLE.flags.iter().any(|flag| flag == name) || !matches!(read("", name), None | Some(Switch::Mode(_)));
     is_mode(name) || (names::words(name).nth(1).is_some() && is_switch())
 }
 
@@ -94,7 +95,7 @@ fn read(outer: &str, name: &str) -> Option<Switch> {
     let (outer, list) = if rest.is_empty() { ("", outer.into()) } else { (outer, rest.join("_")) };
     let has = |wanted: Role| names::roles(&list).any(|role| role == wanted);
     match names::read_within(outer, &list) {
-        _ if !has(Role::PermitList) && !(has(Role::Permits) && has(Role::Commands)) => None,
+        _ if !(has(Role::PermitList) || (has(Role::Permits) && has(Role::Commands))) => None,
         Naming::Commands | Naming::Shell => Some(Switch::OffWhen(off)),
         Naming::Possible if !has(Role::Unknown) => Some(Switch::VagueOffWhen(off)),
         _ => None,
@@ -139,7 +140,9 @@ fn truth_of_text(text: &str) -> Option<bool> {
 /// Whether a command-line option turns the list off. `value` follows its `=`, and `next` is the word after it.
 pub fn is_off_option(option: &str, value: Option<&str>, next: Option<&str>) -> bool {
     match read("", option) {
-        Some(Switch::OffWhen(off)) => value.or(next.filter(|next| *next == "false")).map_or(Some(true), truth_of_text) == Some(off),
+        Some(Switch::OffWhen(off)) => {
+            value.or(next.filter(|next| *next == "false")).map_or(Some(true), truth_of_text) == Some(off)
+        }
         Some(Switch::Mode(mode)) => value.or(next) == Some(mode),
         _ => TABLE.flags.iter().any(|flag| flag == option),
     }
@@ -151,7 +154,9 @@ pub fn check(bindings: &Bindings<'_>, has_list: bool) -> Vec<Finding> {
     // A function that can also answer otherwise reads the switch from somewhere.
     let groups = bindings.groups.iter().filter(|group| group.len() == 1 || group[0].how != How::Returned);
     let set = groups.flatten().filter(|binding| !binding.is_option && binding.how != How::Grown);
-    set.filter(|binding| turns_off(binding, source, has_list)).map(|binding| finding(source, binding.span, &shown(binding))).collect()
+    set.filter(|binding| turns_off(binding, source, has_list))
+        .map(|binding| finding(source, binding.span, &shown(binding)))
+        .collect()
 }
 
 /// The switch's name, or the mode's: `defaultMode` alone turns nothing off.
@@ -185,7 +190,8 @@ fn turns_off(binding: &Binding<'_>, source: &Source, has_list: bool) -> bool {
 
 fn speaks_of_commands(source: &Source, span: Span) -> bool {
     let text = &source.text;
-    let near = &text[text.ceil_char_boundary(span.start.saturating_sub(NEAR))..text.floor_char_boundary(span.start + NEAR)];
+    let near =
+        &text[text.ceil_char_boundary(span.start.saturating_sub(NEAR))..text.floor_char_boundary(span.start + NEAR)];
     let mut roles = near.split(|c: char| !c.is_ascii_alphabetic()).flat_map(names::roles);
     roles.any(|role| matches!(role, Role::Command | Role::Commands | Role::Shell | Role::Runner))
 }

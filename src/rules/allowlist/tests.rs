@@ -96,17 +96,68 @@ fn a_named_list_has_its_literals_and_its_unknown_parts() {
     ] {
         let source = source(file, text);
         let list = named_list(&source, &items(&source).iter().collect::<Vec<_>>(), name);
-        let found = list.map(|list| (list.entries.into_iter().map(|(text, _)| text).collect::<Vec<_>>().join(" "), list.unknown.len()));
+        let found = list.map(|list| {
+            (list.entries.into_iter().map(|(text, _)| text).collect::<Vec<_>>().join(" "), list.unknown.len())
+        });
         assert_eq!(found, expected.map(|(entries, unknown)| (entries.to_owned(), unknown)), "{text}");
     }
 }
 
-const FILES: [&str; 12] =
-    ["a.py", "a.rs", "a.sh", "a.json", "a.yml", "a.toml", "a.env", "a.ini", "Dockerfile", "Makefile", "sudoers", "a.md"];
+const FILES: [&str; 12] = [
+    "a.py",
+    "a.rs",
+    "a.sh",
+    "a.json",
+    "a.yml",
+    "a.toml",
+    "a.env",
+    "a.ini",
+    "Dockerfile",
+    "Makefile",
+    "sudoers",
+    "a.md",
+];
 const PIECES: [&str; 40] = [
-    "ALLOWED_COMMANDS", "ALLOWED_COMMANDS=", "ALLOWLIST=", "trust_commands=", "allow:: ", "deny", "ENV ", "u ALL=", "True", "1",
-    "sh", "\"sh\"", "ls", "'ls'", "Bash(", "claude ", "--yolo", "--allowedTools ", "cmd", " in ", ".startswith(", "é", "*", "!",
-    " ", "\n", "\\\n", "#", "\"", "'", "[", "]", "(", ")", "{", "}", ",", ":", "=", "---\n",
+    "ALLOWED_COMMANDS",
+    "ALLOWED_COMMANDS=",
+    "ALLOWLIST=",
+    "trust_commands=",
+    "allow:: ",
+    "deny",
+    "ENV ",
+    "u ALL=",
+    "True",
+    "1",
+    "sh",
+    "\"sh\"",
+    "ls",
+    "'ls'",
+    "Bash(",
+    "claude ",
+    "--yolo",
+    "--allowedTools ",
+    "cmd",
+    " in ",
+    ".startswith(",
+    "é",
+    "*",
+    "!",
+    " ",
+    "\n",
+    "\\\n",
+    "#",
+    "\"",
+    "'",
+    "[",
+    "]",
+    "(",
+    ")",
+    "{",
+    "}",
+    ",",
+    ":",
+    "=",
+    "---\n",
 ];
 
 proptest! {

@@ -59,7 +59,9 @@ pub fn of(branch: &Expr, senses: Senses, language: Language) -> Verdict {
         Kind::Assign(assign) => {
             let value = name_of(&assign.target).and_then(sense_of);
             let truth = super::switches::truth(&assign.value);
-            value.zip(truth).map_or(Verdict::Unknown, |(sense, truth)| [Verdict::Refuses, Verdict::Accepts][usize::from(sense == truth)])
+            value.zip(truth).map_or(Verdict::Unknown, |(sense, truth)| {
+                [Verdict::Refuses, Verdict::Accepts][usize::from(sense == truth)]
+            })
         }
         Kind::Call(call) => match (name_of(&call.callee).unwrap_or_default(), &call.args[..]) {
             ("Ok", [only]) => of(&only.value, senses, language),
@@ -71,7 +73,9 @@ pub fn of(branch: &Expr, senses: Senses, language: Language) -> Verdict {
             Some("true") if senses.value.is_some() => answer(true),
             Some("false") => answer(false),
             Some(":" | "true") => Verdict::Passes,
-            Some("exit") if command.words.get(1).is_none_or(|status| status.value.as_str() == Some("0")) => Verdict::Passes,
+            Some("exit") if command.words.get(1).is_none_or(|status| status.value.as_str() == Some("0")) => {
+                Verdict::Passes
+            }
             Some("exit" | "die" | "fail" | "fatal") => Verdict::Refuses,
             _ if runs_its_input(command) => Verdict::Accepts,
             name => by_word(name.unwrap_or_default()),

@@ -3,8 +3,8 @@
 use super::bindings::{Bindings, Scope, Value, name_of};
 use super::comparisons::{Comparison, Fit, subject_name};
 use super::contents::Contents;
-use super::names::{self, Naming, Role};
 use super::entry::Entry;
+use super::names::{self, Naming, Role};
 use super::programs::Evidence;
 use super::quoted;
 use super::search::{Search, asker_naming, holder};
@@ -33,7 +33,8 @@ fn judge<'b>(search: &Search<'_, 'b>, test: &Comparison<'b>) -> Option<Finding> 
     };
     let subject = subject_name(test.subject).unwrap_or_default();
     let is_command = test.is_of_command || PLAIN_TEXTS.contains(&subject) || names::read(test.asker).permits();
-    let is_about_other = !test.is_of_command && names::roles(subject).any(|role| matches!(role, Role::Other | Role::Commands));
+    let is_about_other =
+        !test.is_of_command && names::roles(subject).any(|role| matches!(role, Role::Other | Role::Commands));
     if is_about_other || (matches!(fit, Fit::Substring | Fit::Suffix) && !is_command) {
         return None;
     }
@@ -46,7 +47,8 @@ fn judge<'b>(search: &Search<'_, 'b>, test: &Comparison<'b>) -> Option<Finding> 
     let is_split = contents.has_rows || (WORD_LISTS.contains(&subject) && test.subject.last_name().is_some());
     let compares_words = search.bindings.source.language == Language::Rust && is_split && fit != Fit::InText;
     let is_plain = |entry: &Entry| entry.command().is_some() && !entry.text.ends_with('$');
-    let may_be_exact = test.needs_plain_entries && (contents.has_rows || contents.entries.is_empty() || !contents.entries.iter().all(is_plain));
+    let may_be_exact = test.needs_plain_entries
+        && (contents.has_rows || contents.entries.is_empty() || !contents.entries.iter().all(is_plain));
     // `"--help" in command` is no test of the program.
     let is_literal = matches!(test.list, Value::Member(_));
     let is_other_literal = is_literal && contents.entries.iter().all(|entry| entry.evidence() == Evidence::Unknown);
@@ -93,7 +95,9 @@ fn is_text(bindings: &Bindings<'_>, list: &Expr, scope: Scope, steps: usize) -> 
         Kind::Call(call) => match (&call.callee.kind, name_of(&call.callee).unwrap_or_default()) {
             (_, "getenv" | "var" | "join" | "read" | "read_text" | "read_to_string" | "env!" | "include_str!") => true,
             (Kind::Attr(owner, _), "get") => name_of(owner) == Some("environ"),
-            (Kind::Attr(inner, _), "strip" | "lower" | "trim" | "to_string" | "as_str" | "unwrap" | "expect") => follows(inner),
+            (Kind::Attr(inner, _), "strip" | "lower" | "trim" | "to_string" | "as_str" | "unwrap" | "expect") => {
+                follows(inner)
+            }
             (Kind::Attr(inner, _), method) => method.starts_with("unwrap_or") && follows(inner),
             _ => false,
         },
@@ -115,8 +119,9 @@ fn finding(bindings: &Bindings<'_>, test: &Comparison<'_>, fit: Fit, entry: &str
         ),
         Fit::Prefix => {
             let longer = quoted(&if entry == "ls" { "lsblk".into() } else { format!("{entry}-other") });
-            let message =
-                format!("The command is checked by prefix: with {listed} on the allowlist, {longer} and {chained} both pass.");
+            let message = format!(
+                "The command is checked by prefix: with {listed} on the allowlist, {longer} and {chained} both pass."
+            );
             (Level::Warning, message, "a prefix is enough")
         }
         Fit::InText => {
@@ -136,7 +141,9 @@ fn finding(bindings: &Bindings<'_>, test: &Comparison<'_>, fit: Fit, entry: &str
     };
     let help = match fit {
         Fit::InText => "Split the list into its entries, and compare the program with each for equality.",
-        _ => "Split the command into words, compare whole words for equality, and run those same words without a shell.",
+        _ => {
+            "Split the command into words, compare whole words for equality, and run those same words without a shell."
+        }
     };
     Finding::new("weak-allowlist-match", level, bindings.source.place(test.span), message).label(label).help(help)
 }

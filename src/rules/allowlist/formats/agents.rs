@@ -13,7 +13,7 @@ struct Rule<'a> {
 }
 
 pub fn check(bindings: &Bindings<'_>, roots: &[&Expr]) -> Vec<Finding> {
-let source = bindings.source;
+    let source = bindings.source;
     let is_opencode = source.name.path().iter().any(|part| part.to_string_lossy().contains("opencode"));
     let mut findings = Vec::new();
     let mut visit = |expr: &Expr| {
@@ -21,13 +21,14 @@ let source = bindings.source;
             Kind::Map(fields) => field(fields, "permission").map(|value| permission(value, is_opencode)),
             Kind::List(records) => {
                 let mut records: Vec<_> = records.iter().filter_map(fields).collect();
-                records.sort_by_key(|fields| text(fields, "priority").and_then(|priority| priority.parse::<i64>().ok()));
+                records
+                    .sort_by_key(|fields| text(fields, "priority").and_then(|priority| priority.parse::<i64>().ok()));
                 Some(records.into_iter().flat_map(record).collect())
             }
             _ => None,
         };
         let rules = rules.into_iter().flatten().filter(|rule| bindings.affords(&rule.entry));
-findings.extend(report(source, rules.collect()));
+        findings.extend(report(source, rules.collect()));
     };
     roots.iter().for_each(|root| root.walk(&mut visit));
     findings
@@ -51,20 +52,22 @@ fn report(source: &Source, rules: Vec<Rule<'_>>) -> Vec<Finding> {
 /// `"permission": {"bash": {"git *": "allow"}}`, and its short forms.
 fn permission(value: &Expr, is_opencode: bool) -> Vec<Rule<'_>> {
     let for_all_tools = || fields(value).map_or(Some(value), |tools| field(tools, "*")).filter(|_| is_opencode);
-    let Some(shell) = fields(value).and_then(|tools| field(tools, "bash")).or_else(for_all_tools) else { return Vec::new() };
+    let Some(shell) = fields(value).and_then(|tools| field(tools, "bash")).or_else(for_all_tools) else {
+        return Vec::new();
+    };
     match &shell.kind {
         Kind::Str(decision) => vec![rule("*", shell.span, Syntax::Glob, decision)],
-        Kind::Map(patterns) => {
-            patterns.iter().filter_map(|(key, value)| Some(rule(key.as_str()?, key.span, Syntax::Glob, value.as_str()?))).collect()
-        }
+        Kind::Map(patterns) => patterns
+            .iter()
+            .filter_map(|(key, value)| Some(rule(key.as_str()?, key.span, Syntax::Glob, value.as_str()?)))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 fn record(fields: &[(Expr, Expr)]) -> Vec<Rule<'_>> {
-    let rules = |name, syntax, decision| {
-        strings(fields, name).map(move |(text, span)| rule(text, span, syntax, decision))
-    };
+    let rules =
+        |name, syntax, decision| strings(fields, name).map(move |(text, span)| rule(text, span, syntax, decision));
     if let (Some("shell" | "bash" | "*"), Some(effect)) = (text(fields, "action"), text(fields, "effect")) {
         return rules("resource", Syntax::Glob, effect).collect();
     }
@@ -73,13 +76,19 @@ fn record(fields: &[(Expr, Expr)]) -> Vec<Rule<'_>> {
         && field(fields, "command").is_some()
         && field(fields, "args").is_none()
     {
-        return rules("command", Syntax::Prefix, decision).filter(|rule| decision == "allow" || rule.entry.text != "*").collect();
+        return rules("command", Syntax::Prefix, decision)
+            .filter(|rule| decision == "allow" || rule.entry.text != "*")
+            .collect();
     }
     let Some(decision) = text(fields, "decision") else { return Vec::new() };
-    let mut found: Vec<_> =
-        rules("commandPrefix", Syntax::Prefix, decision).chain(rules("commandRegex", Syntax::Regex, decision)).collect();
+    let mut found: Vec<_> = rules("commandPrefix", Syntax::Prefix, decision)
+        .chain(rules("commandRegex", Syntax::Regex, decision))
+        .collect();
     if found.is_empty() && ["argsPattern", "mcpName"].iter().all(|name| field(fields, name).is_none()) {
-        found.extend(rules("toolName", Syntax::Prefix, decision).filter(|rule| matches!(&*rule.entry.text, "run_shell_command" | "*")));
+        found.extend(
+            rules("toolName", Syntax::Prefix, decision)
+                .filter(|rule| matches!(&*rule.entry.text, "run_shell_command" | "*")),
+        );
     }
     found
 }

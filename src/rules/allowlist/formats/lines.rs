@@ -32,7 +32,10 @@ pub fn lower(source: &Source) -> Vec<Expr> {
         } else if let Some((name, rest)) = setting(source, line) {
             match &text[name.clone()] {
                 "Environment" => body.extend(assignments(text, rest)),
-                _ => sections.last_mut().into_iter().for_each(|(_, all)| all.push((string(text, name.clone()), value(text, rest.clone())))),
+                _ => sections
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|(_, all)| all.push((string(text, name.clone()), value(text, rest.clone())))),
             }
         }
     }
@@ -90,7 +93,8 @@ fn value(text: &str, range: Range<usize>) -> Expr {
     let uncommented = |line| if quoted.is_some() { line } else { str::split(line, " #").next().unwrap_or_default() };
     let range = quoted.clone().unwrap_or(range);
     let lines = text[range.clone()].replace("\\\n", " ");
-    let kept: Vec<_> = lines.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])).map(uncommented).collect();
+    let kept: Vec<_> =
+        lines.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])).map(uncommented).collect();
     Expr::new(Kind::Str(kept.join("\n").trim_end().into()), range.into())
 }
 

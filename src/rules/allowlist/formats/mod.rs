@@ -78,6 +78,9 @@ impl Settings {
         }
         let line = source.text[..source.text.floor_char_boundary(error.start)].matches('\n').count() + 1;
         let reason = format!("it names a command allowlist, but has a syntax error on line {line}");
-        Some(Finding::unscanned(&source.name, reason).help("Correct the syntax, or exclude the file if it is a template."))
+        Some(
+            Finding::unscanned(&source.name, reason)
+                .help("Correct the syntax, or exclude the file if it is a template."),
+        )
     }
 }

@@ -64,7 +64,8 @@ impl Sudoers {
             }
             let is_stock = ADMINISTRATORS.contains(&first) && (first == "root" || !written.contains("NOPASSWD"));
             // A colon starts another alias or another host's list, unless it ends a tag or stands in a digest.
-            let starts_part = |before: &str, c| c == ':' && !is_tag(before.trim_end().rsplit([' ', '\t', ')', '=', ':', ',']).next());
+            let starts_part =
+                |before: &str, c| c == ':' && !is_tag(before.trim_end().rsplit([' ', '\t', ')', '=', ':', ',']).next());
             for part in pieces(&text, line, starts_part) {
                 let Some((left, _)) = text[part.clone()].split_once('=') else { continue };
                 let commands = pieces(&text, part.start + left.len() + 1..part.end, |_, c| c == ',');
@@ -130,7 +131,9 @@ fn pieces(text: &str, range: Range<usize>, separates: impl Fn(&str, char) -> boo
 
 fn is_tag(word: Option<&str>) -> bool {
     let tags = ["PASSWD", "EXEC", "SETENV", "LOG_INPUT", "LOG_OUTPUT", "MAIL", "FOLLOW", "INTERCEPT"];
-    word.is_some_and(|word| tags.contains(&word.trim_start_matches("NO")) || matches!(word, "sha224" | "sha256" | "sha384" | "sha512"))
+    word.is_some_and(|word| {
+        tags.contains(&word.trim_start_matches("NO")) || matches!(word, "sha224" | "sha256" | "sha384" | "sha512")
+    })
 }
 
 /// A command without the run-as list, options, tags and digest before it.
@@ -142,10 +145,13 @@ fn item(text: &str, range: Range<usize>) -> Item {
     let mut is_negated = false;
     loop {
         rest = rest.trim_start();
-        let (word, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len()));
+        let (word, after) =
+            rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len()));
         rest = match after.trim_start().strip_prefix(':') {
             Some(after) if is_tag(Some(word)) && !word.starts_with("sha") => after,
-            _ if !word.is_empty() && after.starts_with([':', '=']) => after.trim_start_matches(|c: char| !c.is_whitespace()),
+            _ if !word.is_empty() && after.starts_with([':', '=']) => {
+                after.trim_start_matches(|c: char| !c.is_whitespace())
+            }
             _ if let Some(after) = rest.strip_prefix('!') => {
                 is_negated = !is_negated;
                 after
