@@ -320,6 +320,7 @@ impl<'a> Bindings<'a> {
         if let Some((name, value)) = word.as_str().and_then(|text| text.split_once('='))
             && names::is_name(name)
             && !name.starts_with('-')
+            && !value.contains('\n')
             && self.source.slice(word.span).contains(name)
         {
             let written = self.source.slice(word.span).find('=').map_or(0, |sign| sign + 1);

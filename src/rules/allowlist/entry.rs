@@ -224,7 +224,9 @@ pub fn split(text: &str, span: Span, source: &Source) -> Vec<Entry> {
             depth = if c == '(' { depth + 1 } else { depth.saturating_sub(usize::from(c == ')')) };
             depth == 0 && separators.contains(&c)
         };
-        let pieces = text.split(is_separator).map(|piece| piece.trim_matches([' ', '\t', '"', '\'']));
+        let pieces = text
+            .split(is_separator)
+            .map(|piece| piece.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\''));
         pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>()
     };
     let mut pieces = outside_brackets(&[',', ';', '|', '\n']);

@@ -139,6 +139,10 @@ impl Finder<'_, '_> {
     /// A string that is a command line, or a part of one.
     fn text(&mut self, expr: &Expr, context: Context<'_>) {
         let text = self.spelt(expr, context.scope);
+        // `command: gemini`, with its `args` to follow.
+        if names::is_command(context.holder) && names::is_name(&text) {
+            self.agent = agent(&text);
+        }
         let may_matter = text.contains('-') && !context.holder.is_empty() && context.nesting < MAX_NESTING;
         if !may_matter || only_mentions(context.holder) || !self.bindings.spend(text.len() / 4) {
             return;

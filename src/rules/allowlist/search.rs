@@ -116,7 +116,10 @@ impl<'a, 'b> Search<'a, 'b> {
             let subject = subject_name(test.subject).unwrap_or_default();
             let is_on_list =
                 !matches!(test.fit, Fit::Substring | Fit::Suffix) || !matches!(test.list, Value::Member(_));
-            is_on_list && (test.is_of_command || (naming.permits() && names::read(subject) != Naming::Foreign))
+            let is_list = names::roles(subject).any(|role| matches!(role, Role::Commands | Role::PermitList));
+            is_on_list
+                && !is_list
+                && (test.is_of_command || (naming.permits() && names::read(subject) != Naming::Foreign))
         };
         let with_sense = |sense| uses.iter().filter(is_test_of_program).filter(move |test| test.admits == Some(sense));
         let contents =
@@ -136,7 +139,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
     fn weigh(&mut self, key: Key<'b>, mut contents: Contents, signs: Signs, (owner, outer): (Scope, &str)) {
         // Alone, this word is a wildcard, as MCP shell servers have it.
-        if let [only] = &mut contents.entries[..]
+        if let ([only], Key::Group(_)) = (&mut contents.entries[..], key)
             && only.text.eq_ignore_ascii_case("all")
         {
             only.syntax = Syntax::Sudo;

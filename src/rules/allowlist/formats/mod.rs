@@ -28,7 +28,10 @@ pub fn settings_text(source: &Source) -> Option<&str> {
     match source.language {
         Language::Python | Language::Rust | Language::Bash | Language::Sudoers => None,
         Language::Markdown => Some(&text[..text.strip_prefix("---\n")?.find("\n---")? + "---\n\n".len()]),
-        Language::Text => LINE_FORMATS.contains(&source.name.base().rsplit_once('.')?.1).then_some(text),
+        Language::Text => {
+            let (_, extension) = source.name.base().rsplit_once('.')?;
+            LINE_FORMATS.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(text)
+        }
         _ => Some(text),
     }
 }
@@ -73,7 +76,8 @@ impl Settings {
             return Some(Finding::unscanned(&source.name, limit));
         }
         let error = self.first_error.filter(|_| cues.named || source.text.contains("\"Bash"))?;
-        if !self.body.is_empty() {
+        // YAML with errors is mostly a template, and is read around them.
+        if !matches!(source.language, Language::Json | Language::Toml) {
             return Some(Finding::parse_error(source.place(error)));
         }
         let line = source.text[..source.text.floor_char_boundary(error.start)].matches('\n').count() + 1;
