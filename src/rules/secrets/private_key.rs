@@ -38,7 +38,7 @@ pub fn block(text: &str, anchor: Span) -> Option<Secret> {
         if rest.starts_with(b"BEGIN ") || rest.starts_with(PUTTY.as_bytes()) {
             break;
         }
-        let run = run_after(bytes, at, usize::MAX, is_base64);
+        let run = line_length(rest);
         if run >= MIN_LINE && is_key_material(&text[at..at + run]) {
             first_line.get_or_insert(at);
             length += run;
@@ -75,6 +75,11 @@ fn begin_line(text: &str, anchor: Span) -> Option<(usize, usize)> {
     let is_dash = |byte| byte == b'-';
     let (before, after) = (run_before(bytes, label, 5, is_dash), run_after(bytes, label_end, 5, is_dash));
     (before > 0 && after > 0).then_some((label - before, label_end + after))
+}
+
+/// JSON may escape the slashes of base64.
+fn line_length(bytes: &[u8]) -> usize {
+    (0..bytes.len()).take_while(|at| is_base64(bytes[*at]) || bytes[*at..].starts_with(b"\\/")).count()
 }
 
 fn is_key_material(line: &str) -> bool {

@@ -73,6 +73,11 @@ fn a_token_is_found_in_base64_and_in_a_json_string() {
 }
 
 #[test]
+fn the_shortest_private_key_is_found_with_escaped_slashes() {
+    assert_eq!(levels("a.json", r#""<begin>\n<alnum:50>\/<alnum:13>\n<end>""#), [Level::Error]);
+}
+
+#[test]
 fn a_provider_outranks_the_name_and_the_url() {
     let text = Random::new(1).fill("password = \"https://ci:ghp_<alnum:30><crc>@example.com\"").text;
     assert_eq!(rules("a.py", &text), ["secret/github-token"]);
