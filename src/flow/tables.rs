@@ -1,4 +1,328 @@
-/// The sources, sinks and sanitisers that a project adds: the `[flow]` table of its settings.
-#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+//! What libraries do: the sources, sinks, sanitisers and other models under `rules/flow/`, and a project's own.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::safety::{Danger, Safe};
+use super::value::{Argument, Outside};
+use crate::finding::Level;
+use crate::source::Language;
+
+/// The sources, sinks and sanitisers that a project adds. Names are dotted in Rust too: `my_crate.db.run`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct ProjectTables {
+    /// Functions and attributes that give outside data.
+    pub source: Vec<SourceRow>,
+    /// Calls that must not be given unknown or outside data.
+    pub sink: Vec<Sink>,
+    /// For a kind of sink, the functions whose result is safe there.
+    pub sanitisers: BTreeMap<Danger, Vec<String>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct ProjectTables {}
+pub struct SourceRow {
+    /// Resolved names. `.name` is a member of any value, and `a.*.name` one of any value that comes from `a`.
+    pub names: Vec<String>,
+    #[serde(default)]
+    pub kind: Outside,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sink {
+    pub kind: Danger,
+    /// Resolved names. `.name` is a method of any value, and `a.*.name` one of any value that comes from `a`.
+    pub calls: Vec<String>,
+    /// A position from 0, a keyword or `self`, with `|` between alternatives. `1...` is all from position 1 on.
+    #[serde(default)]
+    pub argument: Selector,
+    /// The call is a sink only if this holds.
+    pub when: Option<Condition>,
+    /// The call is no sink if this holds.
+    pub unless: Option<Condition>,
+    /// The call counts only in a function whose text has one of these.
+    #[serde(default)]
+    pub near: Vec<String>,
+}
+
+/// A call or a setting that is a fault whatever data it gets.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Misuse {
+    pub rule: String,
+    pub level: Option<Level>,
+    #[serde(default)]
+    pub calls: Vec<String>,
+    /// Variables, attributes, keys and keywords. The condition is about the value that they are given.
+    #[serde(default)]
+    pub settings: Vec<String>,
+    /// Shell commands: a program, and words that must all be among its arguments (see `rules/flow/bash.toml`).
+    #[serde(default)]
+    pub commands: Vec<String>,
+    pub when: Option<Condition>,
+    pub unless: Option<Condition>,
+    #[serde(default)]
+    pub near: Vec<String>,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Condition {
+    pub argument: Selector,
+    /// Constants, or the ends of names, in any case. `absent` stands for an argument that is not given.
+    pub is: Vec<String>,
+    /// A number less than this.
+    pub below: Option<i64>,
+    /// A number that has one of these bits, or that lacks one.
+    pub has_bits: Option<i64>,
+    pub lacks_bits: Option<i64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Selector(String);
+
+impl Default for Selector {
+    fn default() -> Self {
+        Self("0".into())
+    }
+}
+
+impl Selector {
+    pub fn new(text: &str) -> Self {
+        Self(text.into())
+    }
+
+    pub fn pick<'a>(&self, receiver: Option<&'a Argument>, args: &'a [Argument]) -> Option<&'a Argument> {
+        self.0.split('|').find_map(|choice| match choice.trim_end_matches('.').parse::<usize>() {
+            Ok(position) => {
+                let positional = args.iter().filter(|arg| arg.is_positional()).enumerate();
+                positional.into_iter().find(|(at, arg)| *at == position || arg.name.is_some()).map(|(_, arg)| arg)
+            }
+            Err(_) if choice == "self" => receiver,
+            Err(_) => args.iter().rev().find(|arg| arg.name.as_deref() == Some(choice)),
+        })
+    }
+
+    /// The first position, if all the arguments from there on are meant.
+    pub fn rest(&self) -> Option<usize> {
+        self.0.strip_suffix("...")?.parse().ok()
+    }
+}
+
+/// What a library call gives or does. `rules/flow/python.toml` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Same,
+    Pass,
+    Decode,
+    Parse,
+    Harmless,
+    Validate,
+    Unrelated,
+    ShellQuote,
+    Markup,
+    Random,
+    Environment,
+    Exit,
+    JoinPath,
+    Resolve,
+    TempFolder,
+    Open,
+    Read,
+    Write,
+    Rename,
+    Lock,
+    List,
+    Map,
+    Buffer,
+    Command,
+    Partial,
+    HandOver,
+    Generator,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Constant {
+    Int(i64),
+    Text(String),
+}
+
+/// Words that make a function worth parsing, in the notation of [`crate::triage`].
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TriggerRow {
+    pub words: Vec<String>,
+    #[serde(default)]
+    pub near: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Rows {
+    pub source: Vec<SourceRow>,
+    pub sink: Vec<Sink>,
+    pub misuse: Vec<Misuse>,
+    pub trigger: Vec<TriggerRow>,
+    pub sanitisers: BTreeMap<Danger, Vec<String>>,
+    pub effects: BTreeMap<Effect, Vec<String>>,
+    /// For a type, the other names that have it or give it.
+    pub types: BTreeMap<String, Vec<String>>,
+    /// The types that have outside data in them.
+    pub carriers: Vec<String>,
+    pub constants: BTreeMap<String, Constant>,
+    pub signatures: BTreeMap<String, String>,
+}
+
+/// Rows by the name that they apply to.
+#[derive(Debug)]
+pub struct ByName<T>(FxHashMap<Box<str>, Vec<(Box<str>, T)>>);
+
+impl<T> FromIterator<(String, T)> for ByName<T> {
+    fn from_iter<I: IntoIterator<Item = (String, T)>>(rows: I) -> Self {
+        let mut index = FxHashMap::<Box<str>, Vec<_>>::default();
+        for (pattern, row) in rows {
+            let last = last_segment(&pattern);
+            index.entry(last.into()).or_default().push((pattern[..pattern.len() - last.len()].into(), row));
+        }
+        Self(index)
+    }
+}
+
+impl<T> ByName<T> {
+    /// The rows for `name`, the ones that spell it out first.
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a T> {
+        let last = last_segment(name);
+        let before = &name[..name.len() - last.len()];
+        let rows = move |last| self.0.get(last).into_iter().flatten();
+        let exact = rows(last).chain(rows("*")).filter(move |(pattern, _)| &**pattern == before);
+        let loose = rows(last).filter(move |(pattern, _)| match pattern.strip_suffix("*.") {
+            Some(start) => before.starts_with(start),
+            None => &**pattern == "." && before.len() > 1,
+        });
+        exact.chain(loose).map(|(_, row)| row)
+    }
+
+    pub fn first<'a>(&'a self, name: &'a str) -> Option<&'a T> {
+        self.all(name).next()
+    }
+
+    /// Whether some row is about a member of this name, on whatever type.
+    pub fn has_member(&self, member: &str) -> bool {
+        self.0.get(member).is_some_and(|rows| rows.iter().any(|(pattern, _)| pattern.ends_with("*.")))
+    }
+}
+
+pub fn last_segment(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or_default()
+}
+
+/// The tables of one language.
+#[derive(Debug)]
+pub struct Tables {
+    pub rows: Rows,
+    pub sources: ByName<Outside>,
+    pub sanitisers: ByName<Safe>,
+    pub effects: ByName<Effect>,
+    pub types: ByName<String>,
+    /// Indices into `rows`.
+    pub sinks: ByName<usize>,
+    pub misuses: ByName<usize>,
+    pub settings: ByName<usize>,
+    /// Every name of a row, and every start of one.
+    known: FxHashSet<Box<str>>,
+}
+
+impl Tables {
+    fn new(text: &str, project: &ProjectTables) -> Self {
+        let mut rows: Rows = toml::from_str(text).expect("the embedded tables are tested");
+        rows.source.extend(project.source.iter().cloned());
+        rows.sink.extend(project.sink.iter().cloned());
+        for (danger, names) in &project.sanitisers {
+            rows.sanitisers.entry(*danger).or_default().extend(names.iter().cloned());
+        }
+        let mut known = FxHashSet::default();
+        Self {
+            sources: index(&mut known, rows.source.iter().map(|row| (&row.names, row.kind))),
+            sanitisers: index(&mut known, rows.sanitisers.iter().map(|(danger, names)| (names, Safe::fit_for(*danger)))),
+            effects: index(&mut known, rows.effects.iter().map(|(effect, names)| (names, *effect))),
+            types: index(&mut known, rows.types.iter().map(|(name, others)| (others, name.clone()))),
+            sinks: index(&mut known, rows.sink.iter().map(|row| &row.calls).zip(0..)),
+            misuses: index(&mut known, rows.misuse.iter().map(|row| &row.calls).zip(0..)),
+            settings: index(&mut known, rows.misuse.iter().map(|row| &row.settings).zip(0..)),
+            known,
+            rows,
+        }
+    }
+
+    pub fn knows(&self, name: &str) -> bool {
+        self.known.contains(name) || self.rows.constants.contains_key(name)
+    }
+
+    /// Whether a row spells this name out, so that the call needs no following even if its code is in the project.
+    pub fn models(&self, name: &str) -> bool {
+        self.knows(name) || self.effects.first(name).is_some_and(|_| self.knows(name.split('.').next().unwrap_or_default()))
+    }
+
+    pub fn effect(&self, name: &str) -> Option<Effect> {
+        self.effects.first(name).copied()
+    }
+
+    pub fn sinks_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Sink> {
+        self.sinks.all(name).map(|row| &self.rows.sink[*row])
+    }
+}
+
+fn index<'a, T: Clone>(known: &mut FxHashSet<Box<str>>, rows: impl Iterator<Item = (&'a Vec<String>, T)>) -> ByName<T> {
+    let mut all = Vec::new();
+    for (names, row) in rows {
+        for name in names.iter().flat_map(|name| expand(name)) {
+            let ends = name.match_indices('.').map(|(at, _)| at).rev();
+            for end in [name.len()].into_iter().chain(ends).filter(|end| *end > 0) {
+                if known.contains(&name[..end]) {
+                    break;
+                }
+                known.insert(name[..end].into());
+            }
+            all.push((name, row.clone()));
+        }
+    }
+    all.into_iter().collect()
+}
+
+/// `os.{system,popen}` is `os.system` and `os.popen`.
+pub fn expand(pattern: &str) -> Vec<String> {
+    let braces = pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    let Some((start, (choices, end))) = braces else { return vec![pattern.replace("::", ".")] };
+    choices.split(',').flat_map(|choice| expand(&[start, choice.trim(), end].concat())).collect()
+}
+
+/// The tables of all languages, each read when its first file is met.
+pub struct Library {
+    project: ProjectTables,
+    tables: [OnceLock<Tables>; 3],
+}
+
+impl Library {
+    pub fn new(project: &ProjectTables) -> Self {
+        Self { project: project.clone(), tables: Default::default() }
+    }
+
+    pub fn of(&self, language: Language) -> &Tables {
+        let (slot, text) = match language {
+            Language::Python => (0, include_str!("../../rules/flow/python.toml")),
+            Language::Rust => (1, include_str!("../../rules/flow/rust.toml")),
+            _ => (2, include_str!("../../rules/flow/bash.toml")),
+        };
+        self.tables[slot].get_or_init(|| Tables::new(text, &self.project))
+    }
+}

@@ -1,0 +1,165 @@
+//! Where code lives: the chain of scopes around it, and the functions that can be called.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::value::{Value, mix};
+use crate::lower::model::{Class, Function, Kind, Name};
+use crate::lower::module::{Item, Module, Scope};
+use crate::source::{Place, Span};
+
+pub type Variables = Vec<(Name, Value)>;
+
+/// A file, or a class or module inside one.
+pub struct Home {
+    pub id: u64,
+    pub module: Rc<Module>,
+    pub scope: Rc<Scope>,
+    pub parent: Option<Rc<Home>>,
+    owner: Owner,
+    /// The variables of the function that the class is defined in.
+    pub captured: Variables,
+}
+
+enum Owner {
+    File,
+    Item(usize),
+    Inline(Rc<Class>),
+}
+
+impl fmt::Debug for Home {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.module.source.name, self.name())
+    }
+}
+
+impl Home {
+    pub fn of_file(module: &Rc<Module>) -> Rc<Self> {
+        let (id, scope) = (mix(0, &module.source.name), module.top.clone());
+        Rc::new(Self { id, module: module.clone(), scope, parent: None, owner: Owner::File, captured: Vec::new() })
+    }
+
+    /// The inside of item `index`, if that is a container.
+    pub fn inside(self: &Rc<Self>, index: usize) -> Option<Rc<Self>> {
+        let item = &self.scope.items[index];
+        Some(self.child(item.span, item.scope.clone()?, Owner::Item(index), self.captured.clone()))
+    }
+
+    /// The inside of a class that is defined in a function or under a condition.
+    pub fn inline(self: &Rc<Self>, class: &Rc<Class>, span: Span, captured: Variables) -> Rc<Self> {
+        self.child(span, Rc::new(Scope::of_code(class.body.clone())), Owner::Inline(class.clone()), captured)
+    }
+
+    fn child(self: &Rc<Self>, span: Span, scope: Rc<Scope>, owner: Owner, captured: Variables) -> Rc<Self> {
+        let (id, module) = (mix(self.id, span.end), self.module.clone());
+        Rc::new(Self { id, module, scope, parent: Some(self.clone()), owner, captured })
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        self.module.source.place(span)
+    }
+
+    fn item(&self) -> Option<&Item> {
+        if let Owner::Item(index) = self.owner { self.parent.as_ref()?.scope.items.get(index) } else { None }
+    }
+
+    pub fn name(&self) -> &str {
+        match &self.owner {
+            Owner::Inline(class) => &class.name,
+            _ => self.item().and_then(|item| item.name.as_deref()).unwrap_or_default(),
+        }
+    }
+
+    pub fn header(&self) -> Option<&Rc<Class>> {
+        if let Owner::Inline(class) = &self.owner { Some(class) } else { self.module.header(self.item()?) }
+    }
+
+    /// Whether this is a class, whose members its functions reach only through `self`.
+    pub fn is_class(&self) -> bool {
+        let is_python = self.module.source.language == crate::source::Language::Python;
+        self.parent.is_some() && (is_python || self.header().is_none_or(|class| !class.is_namespace))
+    }
+
+    /// The home and index of the item, not a container's header, that holds `offset`.
+    pub fn item_at(self: &Rc<Self>, offset: usize) -> Option<(Rc<Self>, usize)> {
+        let index = self.scope.item_at(offset)?;
+        match self.inside(index) {
+            Some(inner) => inner.item_at(offset),
+            None => Some((self.clone(), index)),
+        }
+    }
+
+    /// Every function and statement, those in containers too.
+    pub fn all_items(self: &Rc<Self>) -> Vec<(Rc<Self>, usize)> {
+        let below = |index| match self.inside(index) {
+            Some(inner) => crate::parse::syntax::deeper(|| inner.all_items()),
+            None => vec![(self.clone(), index)],
+        };
+        (0..self.scope.items.len()).flat_map(below).collect()
+    }
+}
+
+#[derive(Clone)]
+pub struct Callable {
+    pub home: Rc<Home>,
+    pub definition: Definition,
+    /// The variables around a nested function, and the call in which it was made.
+    pub captured: Variables,
+    pub frame: usize,
+}
+
+#[derive(Clone)]
+pub enum Definition {
+    /// An item of the home, which is parsed only if the call is followed.
+    Item(usize),
+    Nested(Rc<Function>),
+}
+
+impl fmt::Debug for Callable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Callable {
+    pub fn item(home: &Rc<Home>, index: usize) -> Rc<Self> {
+        Rc::new(Self { home: home.clone(), definition: Definition::Item(index), captured: home.captured.clone(), frame: 0 })
+    }
+
+    pub fn span(&self) -> Span {
+        match &self.definition {
+            Definition::Item(index) => self.home.scope.items[*index].span,
+            Definition::Nested(function) => function.span,
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        mix(self.home.id, self.span())
+    }
+
+    pub fn name(&self) -> &str {
+        match &self.definition {
+            Definition::Item(index) => self.home.scope.items[*index].name.as_deref().unwrap_or_default(),
+            Definition::Nested(function) => &function.name,
+        }
+    }
+
+    pub fn is_method(&self) -> bool {
+        matches!(self.definition, Definition::Item(_)) && self.home.is_class()
+    }
+
+    /// Whether it has this decorator, which is told without parsing it.
+    pub fn is_decorated(&self, name: &str) -> bool {
+        let text = self.home.module.source.slice(self.span());
+        text.lines().map_while(|line| line.trim().strip_prefix('@')).any(|decorator| decorator.ends_with(name))
+    }
+
+    pub fn function(&self) -> Option<Rc<Function>> {
+        match &self.definition {
+            Definition::Nested(function) => Some(function.clone()),
+            Definition::Item(index) => self.home.module.code(&self.home.scope.items[*index]).iter().find_map(|expr| {
+                if let Kind::Function(function) = &expr.kind { Some(function.clone()) } else { None }
+            }),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What a regular expression proves about the text that it matches, or fails to match.
+
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
+
+use super::safety::Safe;
+
+/// Which ends of the text the calling function ties the expression to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Anchors {
+    None,
+    Start,
+    Both,
+}
+
+fn parse(pattern: &str) -> Option<Hir> {
+    let pattern = pattern.replace("\\Z", "\\z").replace("(?a)", "");
+    regex_syntax::ParserBuilder::new().unicode(false).utf8(false).nest_limit(40).build().parse(&pattern).ok()
+}
+
+pub fn when_matched(pattern: &str, anchors: Anchors) -> Safe {
+    let Some(hir) = parse(pattern) else { return Safe::NONE };
+    let starts = anchors != Anchors::None || hir.properties().look_set_prefix().contains(Look::Start);
+    let ends = anchors == Anchors::Both || hir.properties().look_set_suffix().contains(Look::End);
+    if starts && ends { Safe::lacking(|c| !may_match(&hir, c as u8)) } else { Safe::NONE }
+}
+
+/// What is left out of a text in which the expression finds nothing, or from which all its matches were taken.
+pub fn when_absent(pattern: &str) -> Safe {
+    fn absent(hir: &Hir) -> Safe {
+        match hir.kind() {
+            HirKind::Class(_) => Safe::lacking(|c| may_match(hir, c as u8)),
+            HirKind::Literal(literal) => Safe::without(&String::from_utf8_lossy(&literal.0)),
+            HirKind::Repetition(repeated) if repeated.min <= 1 => absent(&repeated.sub),
+            HirKind::Capture(group) => absent(&group.sub),
+            HirKind::Alternation(options) => options.iter().fold(Safe::NONE, |safe, option| safe | absent(option)),
+            _ => Safe::NONE,
+        }
+    }
+    parse(pattern).map_or(Safe::NONE, |hir| absent(&hir))
+}
+
+fn may_match(hir: &Hir, byte: u8) -> bool {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.contains(&byte),
+        HirKind::Class(Class::Bytes(class)) => class.iter().any(|range| (range.start()..=range.end()).contains(&byte)),
+        HirKind::Class(Class::Unicode(class)) => {
+            class.iter().any(|range| (range.start()..=range.end()).contains(&(byte as char)))
+        }
+        kind => kind.subs().iter().any(|sub| may_match(sub, byte)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_anchored_expression_proves_anything() {
+        assert_eq!(when_matched(r"[a-z]+", Anchors::Both), Safe::WORD);
+        assert_eq!(when_matched(r"^[[:alnum:]_]+$", Anchors::None), Safe::WORD);
+        assert_eq!(when_matched(r"[a-z]+", Anchors::Start), Safe::NONE);
+        assert_eq!(when_matched(r"^a|b$", Anchors::None), Safe::NONE);
+        assert!(!when_matched(r"[\w./-]+", Anchors::Both).lacks("/"));
+    }
+
+    #[test]
+    fn a_search_that_fails_rules_out_its_class() {
+        assert_eq!(when_absent(r"[^\w-]+"), Safe::WORD);
+        assert_eq!(when_absent(r"<script"), Safe::NONE);
+    }
+}

@@ -1,0 +1,195 @@
+//! What is known to be harmless about a value that is not itself known.
+
+use std::ops::{BitAnd, BitOr};
+
+use serde::Deserialize;
+
+use crate::lower::model::Quoting;
+
+/// A kind of sink. Each has its own sanitisers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Danger {
+    /// Text that a shell parses.
+    Shell,
+    /// A program and its arguments, which may start a shell.
+    Argv,
+    Code,
+    Sql,
+    Deserialize,
+    Path,
+    Url,
+    Html,
+    Template,
+    Redirect,
+    Xpath,
+    Ldap,
+    Xml,
+    Session,
+}
+
+/// The characters that mean something to one of the sinks.
+const SPECIAL: &str = "'\"`$\\;&|<>(){}[]*?=:/@%. \n";
+
+/// A set of proofs: characters that the value lacks, and kinds of sink that it was made fit for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Safe(u64);
+
+impl Safe {
+    pub const NONE: Self = Self(0);
+    /// A constant or a number.
+    pub const ALL: Self = Self(u64::MAX);
+    /// It has none of the special characters.
+    pub const WORD: Self = Self((1 << SPECIAL.len()) - 1);
+    /// One shell word, as long as no quotes are put around it.
+    pub const SHELL_QUOTED: Self = Self(1 << 56);
+    pub const NO_PARENT: Self = Self(1 << 57);
+    pub const RELATIVE: Self = Self(1 << 58);
+    /// It starts with `/`.
+    pub const ROOTED: Self = Self(1 << 59);
+    /// It does not start with `//`.
+    pub const HOSTLESS: Self = Self(1 << 60);
+    /// It was found among values that the program chose, so outside data did no more than pick one.
+    pub const LISTED: Self = Self(1 << 61);
+
+    pub fn fit_for(danger: Danger) -> Self {
+        Self(1 << (32 + danger as u32))
+    }
+
+    /// The proof that the special characters for which `lacks` holds do not occur.
+    pub fn lacking(lacks: impl Fn(char) -> bool) -> Self {
+        Self(SPECIAL.chars().enumerate().filter(|(_, c)| lacks(*c)).fold(0, |bits, (bit, _)| bits | 1 << bit))
+    }
+
+    /// The proof that `text` does not occur.
+    pub fn without(text: &str) -> Self {
+        match text {
+            ".." | "../" => Self::NO_PARENT,
+            _ => Self::lacking(|c| text.len() == 1 && text.starts_with(c)),
+        }
+    }
+
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub fn lacks(self, characters: &str) -> bool {
+        self.has(Self::lacking(|c| characters.contains(c)))
+    }
+
+    /// What is left after the text was cut, or otherwise edited without being decoded.
+    pub fn edited(self) -> Self {
+        let fragile = Self::SHELL_QUOTED | Self::RELATIVE | Self::ROOTED | Self::HOSTLESS;
+        if self == Self::ALL { self } else { Self(self.0 & !fragile.0) }
+    }
+
+    /// The proofs for the sinks at which only outside data counts.
+    pub fn for_outside_data(self) -> Self {
+        use Danger::{Html, Ldap, Path, Redirect, Session, Template, Url, Xml, Xpath};
+        let dangers = [Path, Url, Html, Template, Redirect, Xpath, Ldap, Xml, Session].into_iter();
+        dangers.filter(|danger| self.covers(*danger, Quoting::Bare)).fold(Self::NONE, |safe, d| safe | Self::fit_for(d))
+    }
+
+    /// Whether the value can do no harm of this kind where it stands, inside these quotes.
+    pub fn covers(self, danger: Danger, quoting: Quoting) -> bool {
+        if self.has(Self::fit_for(danger)) {
+            return true;
+        }
+        match (danger, quoting) {
+            (Danger::Shell | Danger::Argv, Quoting::Bare) => {
+                self.has(Self::SHELL_QUOTED) || self.lacks("'\"`$\\;&|<>()\n")
+            }
+            (Danger::Shell | Danger::Argv | Danger::Sql | Danger::Xpath, Quoting::Single) => self.lacks("'"),
+            (Danger::Shell | Danger::Argv, Quoting::Double) => self.lacks("\"`$\\"),
+            (Danger::Sql | Danger::Xpath, Quoting::Double) => self.lacks("\""),
+            (Danger::Sql | Danger::Xpath, Quoting::Bare) => self.lacks("'\";( "),
+            (Danger::Code, _) => self.lacks("'\"`\\;([=\n"),
+            (Danger::Deserialize, _) => false,
+            (Danger::Path, _) => self.lacks("/") || (self.has(Self::RELATIVE) && self.stays_below()),
+            (Danger::Url, _) => self.lacks("/:.@"),
+            (Danger::Redirect, _) => self.lacks("/:\\") || self.has(Self::ROOTED | Self::HOSTLESS),
+            (Danger::Html | Danger::Xml, _) => self.lacks("<"),
+            (Danger::Template, _) => self.lacks("{") || self.lacks("}"),
+            (Danger::Ldap, _) => self.lacks("()*"),
+            (Danger::Session, _) => self.lacks("'\"<>;/"),
+        }
+    }
+
+    /// It cannot climb out of a folder that it is appended to.
+    pub fn stays_below(self) -> bool {
+        self.has(Self::NO_PARENT) || self.lacks(".")
+    }
+}
+
+impl BitOr for Safe {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Safe {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+/// Proofs about values, by the id of each.
+#[derive(Clone, Debug, Default)]
+pub struct Facts(Vec<(u64, Safe)>);
+
+impl Facts {
+    /// Older proofs are forgotten past this, which can only add findings.
+    const MOST: usize = 64;
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn about(&self, id: u64) -> Safe {
+        self.0.iter().find(|(known, _)| *known == id).map_or(Safe::NONE, |(_, safe)| *safe)
+    }
+
+    pub fn add(&mut self, id: u64, safe: Safe) {
+        match self.0.iter_mut().find(|(known, _)| *known == id) {
+            Some((_, known)) => *known = *known | safe,
+            None if safe == Safe::NONE => {}
+            None => self.0.push((id, safe)),
+        }
+        if self.0.len() > Self::MOST {
+            self.0.remove(0);
+        }
+    }
+
+    /// What holds if both do.
+    pub fn and(mut self, other: &Facts) -> Facts {
+        other.0.iter().for_each(|(id, safe)| self.add(*id, *safe));
+        self
+    }
+
+    /// What holds if either does.
+    pub fn or(&self, other: &Facts) -> Facts {
+        let shared = self.0.iter().map(|(id, safe)| (*id, *safe & other.about(*id)));
+        Facts(shared.filter(|(_, safe)| *safe != Safe::NONE).collect())
+    }
+}
+
+/// What a condition proves when it holds, and when it fails.
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub holds: Facts,
+    pub fails: Facts,
+}
+
+impl Test {
+    pub fn proving(holds: Facts) -> Self {
+        Self { holds, fails: Facts::default() }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { holds: self.fails, fails: self.holds }
+    }
+}

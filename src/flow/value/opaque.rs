@@ -1,0 +1,278 @@
+//! A value that is not known, and all that is known about it: where it came from and what was done to it.
+
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::{Argument, Value};
+use crate::flow::home::Home;
+use crate::flow::safety::{Facts, Safe, Test};
+use crate::lower::model::Name;
+use crate::source::Place;
+
+/// How far back [`Made`] reaches, and how many steps of a flow are kept for the report.
+const MAX_HISTORY: u8 = 16;
+const MAX_STEPS: usize = 30;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Marks: u32 {
+        /// An imported or built-in name, spelled in `api`.
+        const SYMBOL = 1;
+        /// An object whose members are outside data: a request, a response, an archive.
+        const CARRIER = 1 << 1;
+        /// An instance whose constructor was followed, so its fields are all in sight.
+        const FRESH = 1 << 2;
+        /// The body of a download, as it came.
+        const DOWNLOAD = 1 << 3;
+        /// Drawn from a predictable generator.
+        const RANDOM = 1 << 4;
+        /// Read from JSON or its kin.
+        const PARSED = 1 << 5;
+        /// Changed in place, or computed with.
+        const CHANGED = 1 << 6;
+        /// A path without `..`.
+        const RESOLVED = 1 << 7;
+        /// A part of a path that replaces all before it if it is absolute.
+        const JOINED = 1 << 8;
+        /// `$SHELL`.
+        const SHELL = 1 << 9;
+        /// Its proofs are those of its first input, so later proofs about that input count too.
+        const PASSED = 1 << 10;
+        /// A regular expression's match, a verdict, or another value that only answers a question.
+        const ANSWER = 1 << 11;
+        /// Markup that escapes what is put into it.
+        const MARKUP = 1 << 12;
+    }
+}
+
+impl Marks {
+    const INHERITED: Self = Self::DOWNLOAD.union(Self::RANDOM).union(Self::PARSED).union(Self::CHANGED);
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Other,
+    Parameter(Name),
+    Variable(Name),
+    Environment,
+    Call(Name),
+    /// What `find` or `xargs` pastes into a command.
+    Placeholder,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outside {
+    #[default]
+    Request,
+    Response,
+    Socket,
+    Archive,
+}
+
+impl Outside {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Outside::Request => "request data",
+            Outside::Response => "data from an HTTP response",
+            Outside::Socket => "data from a socket",
+            Outside::Archive => "the name of an archive member",
+        }
+    }
+}
+
+/// The latest step on the way of outside data.
+#[derive(Debug)]
+pub struct Step {
+    pub place: Place,
+    pub text: String,
+    pub previous: Option<Rc<Step>>,
+    pub outside: Outside,
+    /// It came in through a parameter of the function under analysis, so the callers know of it.
+    pub by_parameter: bool,
+    pub length: usize,
+}
+
+/// The operation that made a value. The first input is the receiver, if there is one.
+#[derive(Debug)]
+pub struct Made {
+    pub op: Name,
+    pub inputs: Vec<Argument>,
+    depth: u8,
+}
+
+impl Made {
+    pub fn subject(&self) -> Option<&Value> {
+        self.inputs.first().map(|input| &input.value)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Opaque {
+    /// The same wherever the same expression is evaluated over the same values.
+    pub id: u64,
+    /// The call, parameter or field that must be looked into to learn more.
+    pub root: u64,
+    pub place: Option<Place>,
+    pub origin: Origin,
+    pub taint: Option<Rc<Step>>,
+    pub safe: Safe,
+    pub marks: Marks,
+    pub api: Option<Name>,
+    pub class: Option<Rc<Home>>,
+    pub fields: Vec<(Name, Value)>,
+    pub made: Option<Rc<Made>>,
+    pub test: Option<Rc<Test>>,
+    /// The identity of the path that it was opened or read from.
+    pub file: Option<u64>,
+}
+
+pub fn mix(id: u64, more: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one((id, more))
+}
+
+impl Opaque {
+    pub fn unknown(place: Place, origin: Origin) -> Self {
+        let id = mix(0, &place);
+        Self { id, root: id, place: Some(place), origin, ..Self::default() }
+    }
+
+    /// Some constant or number.
+    pub fn harmless() -> Self {
+        Self { safe: Safe::ALL, ..Self::default() }
+    }
+
+    pub fn answer(test: Test) -> Self {
+        Self { test: Some(Rc::new(test)), marks: Marks::ANSWER, ..Self::harmless() }
+    }
+
+    pub fn is(&self, marks: Marks) -> bool {
+        self.marks.contains(marks)
+    }
+
+    pub fn marked(self, marks: Marks) -> Self {
+        Self { marks: self.marks | marks, ..self }
+    }
+
+    pub fn is_tainted(&self) -> bool {
+        self.taint.is_some() && !self.safe.has(Safe::LISTED)
+    }
+
+    /// One value that stands for all the unknown parts of `values`. It speaks of the most telling one.
+    pub fn blend<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
+        let rank = |o: &Opaque| (o.is_tainted(), o.is(Marks::RANDOM), o.file.is_some(), o.safe != Safe::ALL, !o.safe.has(Safe::SHELL_QUOTED));
+        let (mut blend, mut tainted_safe, mut chief) = (Self::harmless(), Safe::ALL, None::<Rc<Opaque>>);
+        for value in values {
+            blend.id = mix(blend.id, value.identity());
+            value.each_opaque(&mut |part| {
+                blend.safe = blend.safe & part.safe;
+                blend.marks |= part.marks & Marks::INHERITED;
+                tainted_safe = if part.is_tainted() { tainted_safe & part.safe } else { tainted_safe };
+                if chief.as_ref().is_none_or(|chief| rank(part) > rank(chief)) {
+                    chief = Some(part.clone());
+                }
+            });
+        }
+        let Some(chief) = chief else { return blend };
+        let taint = chief.taint.clone().filter(|_| chief.is_tainted());
+        // Where only outside data counts, an unknown neighbour must not undo that data's proofs.
+        let safe = if taint.is_some() { blend.safe | tainted_safe.for_outside_data() } else { blend.safe };
+        Self { root: chief.root, place: chief.place.clone(), origin: chief.origin.clone(), file: chief.file, taint, safe, ..blend }
+    }
+
+    /// The result of `op` on `inputs`, which carries all that they do.
+    pub fn derived(op: &Name, inputs: Vec<Argument>) -> Self {
+        let blend = Self::blend(inputs.iter().map(|input| &input.value));
+        Self { id: mix(blend.id, op), safe: blend.safe.edited(), ..blend }.made_by(op, inputs)
+    }
+
+    /// A part of this value: a member, an item, a slice. The fields that were stored in it stay behind.
+    pub fn part(self: &Rc<Self>, op: &Name, keys: &[Argument]) -> Self {
+        let id = keys.iter().fold(mix(self.id, op), |id, key| mix(id, key.value.identity()));
+        let inputs = [Argument::positional(Value::Opaque(self.clone()), Default::default())];
+        Self {
+            id,
+            root: self.root,
+            place: self.place.clone(),
+            origin: self.origin.clone(),
+            taint: self.taint.clone(),
+            safe: self.safe.edited(),
+            marks: self.marks & Marks::INHERITED,
+            file: self.file,
+            ..Self::default()
+        }
+        .made_by(op, inputs.into_iter().chain(keys.iter().cloned()).collect())
+    }
+
+    pub fn made_by(self, op: &Name, inputs: Vec<Argument>) -> Self {
+        let mut depth = 0;
+        for input in &inputs {
+            input.value.each_opaque(&mut |part| depth = depth.max(part.made.as_ref().map_or(0, |made| made.depth)));
+        }
+        let (inputs, depth) = if depth < MAX_HISTORY { (inputs, depth + 1) } else { (Vec::new(), 0) };
+        Self { made: Some(Rc::new(Made { op: op.clone(), inputs, depth })), ..self }
+    }
+
+    pub fn op(&self) -> &str {
+        self.made.as_ref().map_or("", |made| &made.op)
+    }
+
+    /// This value and those that it was made from, the latest first.
+    pub fn lineage(&self) -> impl Iterator<Item = &Opaque> {
+        std::iter::successors(Some(self), |value| Some(&**value.made.as_ref()?.subject()?.options().first()?.opaque()?))
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        self.fields.iter().find(|(known, _)| &**known == name).map(|(_, value)| value)
+    }
+
+    pub fn with_field(&self, name: &Name, value: Value) -> Value {
+        let mut changed = self.clone().marked(Marks::CHANGED);
+        changed.fields.retain(|(known, _)| known != name);
+        changed.fields.push((name.clone(), value));
+        let whole = Value::from(changed.clone());
+        if whole.weight() <= super::MAX_WEIGHT {
+            return whole;
+        }
+        // The fields that say the least go first; reading one later gives an unknown value.
+        changed.marks.remove(Marks::FRESH);
+        changed.fields.retain(|(_, value)| value.is_tainted());
+        changed.fields.truncate(super::MAX_WEIGHT / 4);
+        changed.fields.iter_mut().for_each(|(_, value)| *value = Opaque::blend([&*value]).into());
+        changed.into()
+    }
+
+    pub fn from_outside(self, place: Place, outside: Outside, by_parameter: bool) -> Self {
+        let text = format!("{} comes in here", outside.describe());
+        let step = Step { place: place.clone(), text, previous: None, outside, by_parameter, length: 1 };
+        Self { taint: Some(Rc::new(step)), place: Some(place), safe: Safe::NONE, ..self }
+    }
+
+    /// The same value, one step further on its way, if it is outside data.
+    pub fn stepped(&self, place: &Place, text: &dyn Fn() -> String) -> Option<Self> {
+        let last = self.taint.as_ref().filter(|last| last.length < MAX_STEPS && !place.span.contains(last.place.span))?;
+        let step = Step { place: place.clone(), text: text(), previous: Some(last.clone()), length: last.length + 1, ..**last };
+        Some(Self { taint: Some(Rc::new(step)), ..self.clone() })
+    }
+
+    /// The same value with what `facts` prove about it, if that is anything new.
+    pub fn refined(&self, facts: &Facts) -> Option<Self> {
+        let safe = self.proofs(facts, 3);
+        (safe != self.safe).then(|| Self { safe, ..self.clone() })
+    }
+
+    fn proofs(&self, facts: &Facts, reach: u8) -> Safe {
+        let own = self.safe | facts.about(self.id);
+        let Some(made) = self.made.as_ref().filter(|made| reach > 0 && self.is(Marks::PASSED) && made.depth > 0) else {
+            return own;
+        };
+        let mut inherited = Safe::ALL;
+        for input in &made.inputs {
+            input.value.each_opaque(&mut |part| inherited = inherited & part.proofs(facts, reach - 1));
+        }
+        own | inherited.edited()
+    }
+}
