@@ -28,11 +28,18 @@ pub enum Danger {
     Session,
 }
 
+impl Danger {
+    /// Whether a value that is merely unknown is a fault here. Elsewhere only outside data counts.
+    pub fn needs_proof(self) -> bool {
+        matches!(self, Danger::Shell | Danger::Argv | Danger::Code | Danger::Sql | Danger::Deserialize)
+    }
+}
+
 /// The characters that mean something to one of the sinks.
 const SPECIAL: &str = "'\"`$\\;&|<>(){}[]*?=:/@%. \n";
 
 /// A set of proofs: characters that the value lacks, and kinds of sink that it was made fit for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Safe(u64);
 
 impl Safe {
@@ -147,6 +154,10 @@ impl Facts {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn digest(&self) -> u64 {
+        super::value::mix(0, &self.0)
     }
 
     pub fn about(&self, id: u64) -> Safe {

@@ -77,8 +77,11 @@ pub struct Misuse {
 #[serde(deny_unknown_fields, default)]
 pub struct Condition {
     pub argument: Selector,
-    /// Constants, or the ends of names, in any case. `absent` stands for an argument that is not given.
+    /// Constants, or the ends of names, in any case; `*part*` for a part of one; `keyword=value` for an object that was
+    /// made so; or one of `true`, `false`, `maybe-true`, `given` and `absent`.
     pub is: Vec<String>,
+    /// It must hold for every value that the argument may have, not only for one.
+    pub always: bool,
     /// A number less than this.
     pub below: Option<i64>,
     /// A number that has one of these bits, or that lacks one.
@@ -96,25 +99,25 @@ impl Default for Selector {
 }
 
 impl Selector {
-    pub fn new(text: &str) -> Self {
-        Self(text.into())
-    }
-
-    pub fn pick<'a>(&self, receiver: Option<&'a Argument>, args: &'a [Argument]) -> Option<&'a Argument> {
-        self.0.split('|').find_map(|choice| match choice.trim_end_matches('.').parse::<usize>() {
-            Ok(position) => {
-                let positional = args.iter().filter(|arg| arg.is_positional()).enumerate();
-                positional.into_iter().find(|(at, arg)| *at == position || arg.name.is_some()).map(|(_, arg)| arg)
-            }
-            Err(_) if choice == "self" => receiver,
-            Err(_) => args.iter().rev().find(|arg| arg.name.as_deref() == Some(choice)),
-        })
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 
     /// The first position, if all the arguments from there on are meant.
     pub fn rest(&self) -> Option<usize> {
         self.0.strip_suffix("...")?.parse().ok()
     }
+}
+
+pub fn pick<'a>(selector: &str, receiver: Option<&'a Argument>, args: &'a [Argument]) -> Option<&'a Argument> {
+    selector.split('|').find_map(|choice| match choice.trim_end_matches('.').parse::<usize>() {
+        Ok(position) => {
+            let mut positional = args.iter().filter(|arg| arg.is_positional()).enumerate();
+            positional.find(|(at, arg)| *at == position || arg.name.is_some()).map(|(_, arg)| arg)
+        }
+        Err(_) if choice == "self" => receiver,
+        Err(_) => args.iter().rev().find(|arg| arg.name.as_deref() == Some(choice)),
+    })
 }
 
 /// What a library call gives or does. `rules/flow/python.toml` describes each.
@@ -148,6 +151,13 @@ pub enum Effect {
     Partial,
     HandOver,
     Generator,
+    JoinUrl,
+    Normalise,
+    BaseName,
+    Walk,
+    Put,
+    Get,
+    Download,
 }
 
 #[derive(Clone, Debug, Deserialize)]

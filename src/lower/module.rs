@@ -90,6 +90,27 @@ impl Module {
         })
     }
 
+    /// The whole of the item, with the members of a container.
+    pub fn full_code(&self, item: &Item) -> Vec<Expr> {
+        let (Some(scope), Some(header), true) = (&item.scope, self.header(item), self.is_outlined) else {
+            return self.code(item).to_vec();
+        };
+        let body = scope.items.iter().flat_map(|member| self.full_code(member)).collect();
+        vec![Expr::new(Kind::Class(Rc::new(Class { body, ..(**header).clone() })), item.span)]
+    }
+
+    /// Where `word` stands as a whole word.
+    pub fn mentions<'a>(&'a self, word: &'a str, within: Span) -> impl Iterator<Item = usize> + 'a {
+        let bytes = self.source.text.as_bytes();
+        let found = memchr::memmem::find_iter(&bytes[within.range()], word).map(move |at| within.start + at);
+        let is_outside = move |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_none_or(|byte| !is_word_byte(*byte));
+        found.filter(move |at| is_outside(at.checked_sub(1)) && is_outside(Some(at + word.len())))
+    }
+
+    pub fn span(&self) -> Span {
+        Span::new(0, self.source.text.len())
+    }
+
     pub fn header<'a>(&self, item: &'a Item) -> Option<&'a Rc<Class>> {
         self.code(item).iter().find_map(|expr| if let Kind::Class(class) = &expr.kind { Some(class) } else { None })
     }
@@ -99,9 +120,10 @@ impl Module {
         let index = scope.binders.get_or_init(|| {
             let mut index = FxHashMap::<Box<str>, Vec<usize>>::default();
             for (position, item) in scope.items.iter().enumerate() {
-                let head = item.name.as_deref().unwrap_or_else(|| self.binding_part(item));
-                let glob = (head.contains("import *") || head.contains("::*") || head.contains(", *}")).then_some("*");
-                for word in head.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)).chain(glob) {
+                let heads = item.name.as_deref().map_or_else(|| self.binding_parts(item), |name| vec![name]);
+                let is_glob = |head: &&str| ["import *", "::*", ", *}"].iter().any(|glob| head.contains(glob));
+                let glob = heads.iter().any(is_glob).then_some("*");
+                for word in heads.iter().flat_map(|head| words(head)).chain(glob) {
                     match index.get_mut(word) {
                         Some(known) if known.last() == Some(&position) => {}
                         Some(known) => known.push(position),
@@ -114,21 +136,26 @@ impl Module {
         index.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The part of a statement in which the names that it binds must stand.
-    fn binding_part(&self, item: &Item) -> &str {
+    /// The parts of a statement in which the names that it binds or changes must stand.
+    pub fn binding_parts(&self, item: &Item) -> Vec<&str> {
         let text = self.source.slice(item.span);
         if self.source.language == Language::Rust {
-            return text;
+            return vec![text];
         }
         match word_at(text, 0) {
-            "import" | "from" | "if" | "try" | "with" | "for" | "while" | "match" | "class" | "async" | "assert" => text,
-            _ if text.starts_with('@') => text,
-            _ if text.starts_with(['"', '\'']) => "",
-            _ => {
-                let line = text.lines().next().unwrap_or_default();
-                let targets = line.rfind(['=', ';']).unwrap_or(0).max(line.find('(').unwrap_or(line.len()));
-                &line[..targets]
+            "import" | "from" => vec![text],
+            "if" | "try" | "with" | "for" | "while" | "match" | "async" | "class" => {
+                let mut in_import = false;
+                let of_line = |line| {
+                    let imports = in_import || words(line).any(|word| word == "import");
+                    in_import = imports && (line.ends_with('\\') || ((in_import || line.contains('(')) && !line.contains(')')));
+                    if imports { line } else { targets(line.trim_start()) }
+                };
+                text.lines().map(of_line).collect()
             }
+            _ if text.starts_with('@') => text.lines().map(targets).collect(),
+            _ if text.starts_with(['"', '\'']) => Vec::new(),
+            _ => text.lines().take(1).map(targets).collect(),
         }
     }
 
@@ -172,6 +199,32 @@ impl Scope {
     pub fn item_at(&self, offset: usize) -> Option<usize> {
         let index = self.items.partition_point(|item| item.span.end <= offset);
         self.items.get(index).filter(|item| item.span.start <= offset).map(|_| index)
+    }
+}
+
+/// The methods that change a Python collection.
+pub const MUTATORS: [&str; 11] =
+    ["append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear", "appendleft", "write"];
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)).filter(|word| !word.is_empty())
+}
+
+/// The start of a line of Python that holds the names which the line binds or changes.
+fn targets(line: &str) -> &str {
+    let call = line.find('(').filter(|at| *at > 0).unwrap_or(line.len());
+    let callee = &line[..call];
+    match word_at(line, 0) {
+        "def" | "class" => callee,
+        "for" => line.split(" in ").next().unwrap_or(line),
+        "with" | "except" | "async" | "case" => line,
+        _ if line.contains(":=") || line.contains(';') => line,
+        _ if callee.rsplit_once('.').is_some_and(|(_, method)| MUTATORS.contains(&method)) && !callee.contains('=') => callee,
+        _ => {
+            let before_value = &line[..line.find(['"', '\'']).unwrap_or(line.len()).min(call)];
+            let end = before_value.rfind('=').or_else(|| line.find("] =").or(line.find("] +=")).or(line.find(") =")));
+            &line[..end.or(callee.find(':')).unwrap_or(0)]
+        }
     }
 }
 

@@ -13,9 +13,9 @@ pub use opaque::{Made, Marks, Opaque, Origin, Outside, Step, mix};
 pub use text::Part;
 
 use super::home::{Callable, Home};
-use super::safety::Safe;
+use super::safety::{Facts, Safe};
 use crate::lower::model::Name;
-use crate::source::Span;
+use crate::source::{Place, Span};
 
 /// Past this many parts, a value is summed up as one [`Opaque`].
 const MAX_WEIGHT: usize = 400;
@@ -63,6 +63,10 @@ impl From<Opaque> for Value {
 }
 
 impl Value {
+    pub fn harmless() -> Self {
+        Opaque::harmless().into()
+    }
+
     pub fn never() -> Self {
         Value::OneOf(Rc::new([]))
     }
@@ -180,6 +184,33 @@ impl Value {
             Value::OneOf(options) => Value::OneOf(options.iter().map(|option| option.map_opaques(change)).collect()),
             _ => self.clone(),
         }
+    }
+
+    /// The same value with what `facts` prove about its parts.
+    pub fn refined(self, facts: &Facts) -> Value {
+        if facts.is_empty() || self.find(|part| part.refined(facts).is_some()).is_none() {
+            return self;
+        }
+        self.map_opaques(&|part| part.refined(facts))
+    }
+
+    /// The same value, with a further step on the way of the outside data in it.
+    pub fn stepped(self, place: &Place, text: &dyn Fn() -> String) -> Value {
+        if self.is_tainted() { self.map_opaques(&|part| part.stepped(place, text)) } else { self }
+    }
+
+    /// The value where it is not `None`, which also stands for Rust's `Err`.
+    pub fn present(&self) -> Value {
+        match self {
+            Value::OneOf(options) => Value::any_of(options.iter().filter(|o| !matches!(o, Value::None)).cloned()),
+            Value::None => Value::never(),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn each(&self, change: impl FnMut(&Value) -> Value) -> Value {
+        let mut changed: Vec<_> = self.options().iter().map(change).collect();
+        if changed.len() == 1 { changed.remove(0) } else { Value::any_of(changed) }
     }
 
     fn weight(&self) -> usize {

@@ -44,11 +44,16 @@ bitflags::bitflags! {
         const ANSWER = 1 << 11;
         /// Markup that escapes what is put into it.
         const MARKUP = 1 << 12;
+        /// Listed by a walk that does not tell links from files.
+        const WALKED = 1 << 13;
+        /// A path whose links were followed.
+        const REAL = 1 << 14;
     }
 }
 
 impl Marks {
-    const INHERITED: Self = Self::DOWNLOAD.union(Self::RANDOM).union(Self::PARSED).union(Self::CHANGED);
+    const INHERITED: Self =
+        Self::DOWNLOAD.union(Self::RANDOM).union(Self::PARSED).union(Self::CHANGED).union(Self::WALKED);
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,7 +68,7 @@ pub enum Origin {
     Placeholder,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outside {
     #[default]
@@ -114,7 +119,7 @@ impl Made {
 pub struct Opaque {
     /// The same wherever the same expression is evaluated over the same values.
     pub id: u64,
-    /// The call, parameter or field that must be looked into to learn more.
+    /// The call, parameter or field that was not looked into, and would tell more. 0 if there is none.
     pub root: u64,
     pub place: Option<Place>,
     pub origin: Origin,
@@ -136,8 +141,17 @@ pub fn mix(id: u64, more: impl Hash) -> u64 {
 
 impl Opaque {
     pub fn unknown(place: Place, origin: Origin) -> Self {
-        let id = mix(0, &place);
-        Self { id, root: id, place: Some(place), origin, ..Self::default() }
+        Self { id: mix(0, &place), place: Some(place), origin, ..Self::default() }
+    }
+
+    pub fn symbol(name: Name, place: Place) -> Self {
+        let id = mix(1, &name);
+        let origin = Origin::Variable(name.clone());
+        Self { id, root: id, place: Some(place), origin, api: Some(name), marks: Marks::SYMBOL, ..Self::default() }
+    }
+
+    pub fn proved(self, safe: Safe) -> Self {
+        Self { safe: self.safe | safe, ..self }
     }
 
     /// Some constant or number.

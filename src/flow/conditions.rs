@@ -1,0 +1,63 @@
+//! Decides the `when` and `unless` of a table's row.
+
+use super::events::Invocation;
+use super::tables::Condition;
+use super::value::{Marks, Value};
+
+impl Condition {
+    pub fn holds_for(&self, call: &Invocation) -> bool {
+        match call.value(self.argument.as_str()) {
+            Some(value) => self.accepts(value),
+            None => self.is.iter().any(|word| word == "absent") && !call.is_open(),
+        }
+    }
+
+    /// Whether some value that this one may be meets the condition. With `always`, whether all do.
+    pub fn accepts(&self, value: &Value) -> bool {
+        let mut options = value.options().iter();
+        if self.always { options.all(|option| self.fits(option)) } else { options.any(|option| self.fits(option)) }
+    }
+
+    fn fits(&self, value: &Value) -> bool {
+        if let Value::Int(number) = value
+            && (self.below.is_some_and(|limit| (1..limit).contains(number))
+                || self.has_bits.is_some_and(|bits| number & bits != 0 && number & STICKY == 0)
+                || self.lacks_bits.is_some_and(|bits| number & bits != bits))
+        {
+            return true;
+        }
+        self.is.iter().any(|word| match word.as_str() {
+            "given" => !matches!(value, Value::None),
+            "maybe-true" => value.truth() != Some(false),
+            "true" => value.truth() == Some(true),
+            "false" => matches!(value, Value::Bool(false) | Value::Int(0)),
+            _ => match word.split_once('=') {
+                Some((keyword, wanted)) => was_made_with(value, keyword, wanted),
+                None => is_named(value, word),
+            },
+        })
+    }
+}
+
+/// A folder such as `/tmp` is meant to be writable by all.
+const STICKY: i64 = 0o1000;
+
+fn is_named(value: &Value, word: &str) -> bool {
+    let ends_with = |name: &str| {
+        let (name, word) = (name.to_ascii_lowercase(), word.to_ascii_lowercase());
+        match word.strip_prefix('*').and_then(|part| part.strip_suffix('*')) {
+            Some(part) => name.contains(part),
+            None => name.strip_suffix(&word).is_some_and(|start| start.is_empty() || start.ends_with('.')),
+        }
+    };
+    value.spelled().as_deref().or(value.api()).is_some_and(ends_with)
+}
+
+/// Whether a constructor's keyword, or an option set later, has this value.
+fn was_made_with(value: &Value, keyword: &str, wanted: &str) -> bool {
+    let Some(object) = value.opaque().filter(|object| !object.is(Marks::SYMBOL)) else { return false };
+    let inputs = object.made.iter().flat_map(|made| &made.inputs);
+    let given = inputs.filter(|input| input.name.as_deref() == Some(keyword)).map(|input| &input.value);
+    let mut set = object.fields.iter().filter(|(name, _)| name.ends_with(keyword)).map(|(_, value)| value).chain(given);
+    set.next().is_some_and(|value| wanted == "given" || value.options().iter().any(|option| is_named(option, wanted)))
+}

@@ -1,0 +1,93 @@
+//! Which parts of a value can do harm at a sink, given the constant text around them.
+
+use std::rc::Rc;
+
+use super::safety::{Danger, Safe};
+use super::value::{Marks, Opaque, Part, Value};
+use crate::lower::model::Quoting;
+
+/// The parts that are not proved harmless, whether they are outside data or merely unknown.
+pub fn exposed(value: &Value, danger: Danger) -> Vec<Rc<Opaque>> {
+    let mut found = Vec::new();
+    for option in value.options() {
+        let (mut before, mut after_hole) = (String::new(), false);
+        for part in option.parts() {
+            match part {
+                Part::Literal(text) => before.push_str(&text),
+                Part::Hole(hole) => {
+                    if !is_harmless(&hole, danger, &before, after_hole) {
+                        found.push(hole.clone());
+                    }
+                    after_hole |= !hole.is_tainted();
+                    before.push('_');
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Outside data first, and of that a download.
+pub fn worst(parts: &[Rc<Opaque>]) -> Option<Rc<Opaque>> {
+    parts.iter().rev().max_by_key(|part| (part.is(Marks::DOWNLOAD), part.is_tainted())).cloned()
+}
+
+/// `before` is the text up to the hole, and `after_unknown` whether some of that is not known.
+fn is_harmless(hole: &Opaque, danger: Danger, before: &str, after_unknown: bool) -> bool {
+    if hole.safe.has(Safe::LISTED) || hole.safe.covers(danger, quoting_after(before)) {
+        return true;
+    }
+    match danger {
+        Danger::Path => {
+            let is_appended = !before.is_empty() && !hole.is(Marks::JOINED);
+            is_appended && hole.safe.stays_below()
+        }
+        Danger::Url | Danger::Redirect => after_unknown || has_fixed_host(before),
+        _ => false,
+    }
+}
+
+/// Whether all that follows this start of a URL is path, query or fragment.
+pub fn has_fixed_host(start: &str) -> bool {
+    match start.split_once("//") {
+        Some((_, rest)) => rest.trim_start_matches('/').contains(['/', '?', '#']),
+        None => !matches!(start, "" | "/") && !start.ends_with(':') && !start.starts_with("http"),
+    }
+}
+
+fn quoting_after(text: &str) -> Quoting {
+    text.chars().fold(Quoting::Bare, |quoting, c| match (quoting, c) {
+        (Quoting::Bare, '\'') => Quoting::Single,
+        (Quoting::Bare, '"') => Quoting::Double,
+        (Quoting::Single, '\'') | (Quoting::Double, '"') => Quoting::Bare,
+        _ => quoting,
+    })
+}
+
+/// Whether the constant parts of a text read like a statement or a clause of SQL.
+pub fn looks_like_sql(text: &str) -> bool {
+    const VERBS: [&str; 30] = [
+        "select", "insert", "update", "delete", "create", "alter", "drop", "truncate", "grant", "revoke", "with",
+        "pragma", "replace", "merge", "copy", "call", "exec", "set", "show", "use", "explain", "describe", "attach",
+        "vacuum", "analyze", "savepoint", "lock", "comment", "rename", "execute",
+    ];
+    const CLAUSES: [&str; 8] = ["select ", " where ", " order by ", " from ", " like ", " values", " join ", " limit "];
+    let text = text.to_ascii_lowercase().replace(['\n', '\t'], " ");
+    let first = text.trim_start_matches([' ', '(']).split_once(' ').map(|(first, _)| first);
+    first.is_some_and(|verb| VERBS.contains(&verb)) || CLAUSES.iter().any(|clause| text.contains(clause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_is_fixed_once_something_ends_it() {
+        for start in ["https://a.example/", "https://a.example?q=", "/items/", "page?next="] {
+            assert!(has_fixed_host(start), "{start}");
+        }
+        for start in ["", "/", "//", "https://", "https://a.example", "https:"] {
+            assert!(!has_fixed_host(start), "{start}");
+        }
+    }
+}
