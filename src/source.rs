@@ -81,6 +81,12 @@ impl Source {
     }
 }
 
+/// Code to quote in a message: whole if it is short and on one line. A secret is never cut, since redaction would then
+/// not know it.
+pub fn brief(code: &str) -> &str {
+    if code.len() <= 60 && !code.contains('\n') { code } else { "…" }
+}
+
 /// Byte offsets into [`Source::text`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {

@@ -55,6 +55,10 @@ impl Home {
         Rc::new(Self { id, module, scope, parent: Some(self.clone()), owner, captured })
     }
 
+    pub fn file(self: &Rc<Self>) -> Rc<Self> {
+        self.parent.as_ref().map_or_else(|| self.clone(), Self::file)
+    }
+
     pub fn place(&self, span: Span) -> Place {
         self.module.source.place(span)
     }
