@@ -22,6 +22,8 @@ pub struct Event {
 /// In a followed function, only `Sink`, `File`, `Boundary` and `Compared` are recorded.
 pub enum What {
     Call(Invocation, Value),
+    /// A call of the project's own function. An argument that is given by position has its parameter's name after a `=`.
+    OwnCall(Invocation),
     /// A shell command, without the wrappers in front of it.
     Command(Vec<Argument>),
     Sink(Sink),

@@ -59,6 +59,17 @@ impl Home {
         self.parent.as_ref().map_or_else(|| self.clone(), Self::file)
     }
 
+    /// The dotted name that other files know a member of this home by.
+    pub fn qualified(&self, member: &str) -> String {
+        let name = &self.module.source.name;
+        let owner = match &self.parent {
+            Some(parent) => parent.qualified(self.name()),
+            None if name.base().ends_with(".rs") => [vec!["crate".to_owned()], super::project::rust_module(name)].concat().join("."),
+            None => name.path().with_extension("").to_string_lossy().trim_start_matches("src/").trim_end_matches("/__init__").replace('/', "."),
+        };
+        format!("{owner}.{member}")
+    }
+
     pub fn place(&self, span: Span) -> Place {
         self.module.source.place(span)
     }

@@ -46,6 +46,8 @@ pub struct Summary {
 pub struct Knowledge {
     pub carriers: FxHashMap<u64, Option<Summary>>,
     pub carrier_names: FxHashSet<String>,
+    /// The files that name another file's private function, each with that name.
+    pub private_users: FxHashSet<(FileName, String)>,
     /// For each file, the sorted hashes of the words in its imports.
     pub imports: Vec<(FileName, Box<[u32]>)>,
 }

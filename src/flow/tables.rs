@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::events::Invocation;
 use super::safety::{Danger, Safe};
 use super::value::{Argument, Outside};
 use crate::finding::Level;
@@ -46,7 +47,7 @@ pub struct Sink {
     pub when: Option<Condition>,
     /// The call is no sink if this holds.
     pub unless: Option<Condition>,
-    /// The call counts only in a function whose text has one of these.
+    /// The call counts only in a file whose text has one of these.
     #[serde(default)]
     pub near: Vec<String>,
 }
@@ -172,8 +173,11 @@ pub enum Constant {
 #[serde(deny_unknown_fields)]
 pub struct TriggerRow {
     pub words: Vec<String>,
+    /// They count only in a file that imports one of these, and only in a function that has one of `beside`.
     #[serde(default)]
-    pub near: Vec<String>,
+    pub imports: Vec<String>,
+    #[serde(default)]
+    pub beside: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -191,6 +195,18 @@ pub struct Rows {
     pub carriers: Vec<String>,
     pub constants: BTreeMap<String, Constant>,
     pub signatures: BTreeMap<String, String>,
+    /// For a kind of sink, the functions that are true only of a value that is safe there.
+    pub checks: BTreeMap<Danger, Vec<String>>,
+    /// Names that are objects, not functions or modules.
+    pub objects: Vec<String>,
+    /// Packages that are never the project's own.
+    pub standard: FxHashSet<String>,
+    pub frameworks: Vec<String>,
+    /// The decorators and methods that make a function answer requests.
+    pub routes: Vec<String>,
+    pub harmless_types: Vec<String>,
+    /// Types that say as much as their first argument does.
+    pub wrapper_types: Vec<String>,
 }
 
 /// Rows by the name that they apply to.
@@ -226,10 +242,15 @@ impl<T> ByName<T> {
         self.all(name).next()
     }
 
-    /// Whether some row is about a member of this name, on whatever type.
-    pub fn has_member(&self, member: &str) -> bool {
-        self.0.get(member).is_some_and(|rows| rows.iter().any(|(pattern, _)| pattern.ends_with("*.")))
+    /// The rows about a member of this name on some library's types.
+    fn of_any_type(&self, member: &str) -> impl Iterator<Item = &T> {
+        self.0.get(member).into_iter().flatten().filter(|(pattern, _)| pattern.ends_with("*.")).map(|(_, row)| row)
     }
+}
+
+/// Whether a row's `near` lets it count in a file with this text.
+pub fn is_near(words: &[String], text: &str) -> bool {
+    words.is_empty() || words.iter().any(|word| text.contains(word.as_str()))
 }
 
 pub fn last_segment(name: &str) -> &str {
@@ -281,6 +302,29 @@ impl Tables {
     /// Whether a row spells this name out, so that the call needs no following even if its code is in the project.
     pub fn models(&self, name: &str) -> bool {
         self.knows(name) || self.effects.first(name).is_some_and(|_| self.knows(name.split('.').next().unwrap_or_default()))
+    }
+
+    pub fn is_standard(&self, name: &str) -> bool {
+        self.rows.standard.contains(name.split('.').next().unwrap_or(name))
+    }
+
+    pub fn type_of<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        self.types.first(name).map(String::as_str)
+    }
+
+    pub fn is_carrier(&self, name: &str) -> bool {
+        self.rows.carriers.iter().any(|carrier| carrier == name)
+    }
+
+    /// Whether this very name is a sink at which unknown values count.
+    pub fn spells_sink(&self, name: &str) -> bool {
+        self.knows(name) && self.sinks_of(name).any(|sink| sink.kind.needs_proof())
+    }
+
+    /// Whether this call of a method would be a fault on a receiver of some type.
+    pub fn may_matter_by_type(&self, call: &Invocation) -> bool {
+        let is_met = |when: &Option<Condition>| when.as_ref().is_none_or(|when| when.holds_for(call));
+        call.name.starts_with('?') && self.misuses.of_any_type(call.method()).any(|row| is_met(&self.rows.misuse[*row].when))
     }
 
     pub fn effect(&self, name: &str) -> Option<Effect> {

@@ -22,6 +22,7 @@ pub struct Module {
     pub limit: Cell<Option<Limit>>,
     /// Whether items are parsed one by one.
     pub is_outlined: bool,
+    imported: OnceCell<crate::triage::imports::Imports>,
 }
 
 /// The items of a file, a class, an `impl` or a `mod`.
@@ -67,7 +68,7 @@ impl Module {
 
     pub fn of_code(source: Source, code: Vec<Expr>) -> Self {
         let top = Rc::new(Scope::of_code(code));
-        Self { source, top, prose: Vec::new(), first_error: Cell::new(None), limit: Cell::new(None), is_outlined: false }
+        Self { source, top, prose: Vec::new(), first_error: Cell::new(None), limit: Cell::new(None), is_outlined: false, imported: OnceCell::new() }
     }
 
     fn outlined(source: Source, outline: outline::Outline) -> Self {
@@ -105,6 +106,11 @@ impl Module {
         let found = memchr::memmem::find_iter(&bytes[within.range()], word).map(move |at| within.start + at);
         let is_outside = move |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_none_or(|byte| !is_word_byte(*byte));
         found.filter(move |at| is_outside(at.checked_sub(1)) && is_outside(Some(at + word.len())))
+    }
+
+    /// Whether the file has this word in one of its imports.
+    pub fn imports_word(&self, word: &str) -> bool {
+        self.imported.get_or_init(|| crate::triage::imports::scan(&self.source)).has_word(word)
     }
 
     pub fn span(&self) -> Span {

@@ -87,7 +87,7 @@ impl Engine<'_> {
         }
     }
 
-    fn stored(&mut self, name: &Name, owner: Option<&Value>, value: &Value, span: Span) {
+    pub(super) fn stored(&mut self, name: &Name, owner: Option<&Value>, value: &Value, span: Span) {
         if self.is_at_root() {
             let owner = owner.map(|owner| owner.api().unwrap_or("?").into());
             self.emit(span, What::Store { name: name.clone(), owner, value: value.clone() });
@@ -103,7 +103,7 @@ impl Engine<'_> {
         if declares && self.is_rust() { self.state.variables.push((name.clone(), value)) } else { self.state.set(name, value) }
     }
 
-    fn with_member(&mut self, owner: &Value, name: &Name, value: Value) -> Value {
+    pub(super) fn with_member(&mut self, owner: &Value, name: &Name, value: Value) -> Value {
         owner.each(|owner| match owner {
             Value::Opaque(object) if !object.is(Marks::SYMBOL) => {
                 if let Some(class) = &object.class {

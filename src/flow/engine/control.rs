@@ -1,9 +1,10 @@
 //! Blocks, branches, loops and exceptions.
 
 use super::Engine;
+use super::guards::{facts_about, lifted, of_whole};
 use super::state::{Jumps, State};
 use crate::flow::events::What;
-use crate::flow::safety::{Danger, Facts, Safe, Test};
+use crate::flow::safety::{Facts, Safe, Test};
 use crate::flow::value::{Item, List, Marks, Opaque, Value};
 use crate::lower::model::{Arm, Expr, Kind, Loop, Op, Try};
 use crate::source::Span;
@@ -22,9 +23,8 @@ pub struct Fork {
 pub fn test_of(value: &Value) -> Test {
     match value {
         Value::Opaque(opaque) => opaque.test.as_deref().cloned().unwrap_or_else(|| {
-            let mut empty = Facts::default();
-            empty.add(opaque.id, if opaque.id == 0 || opaque.is(Marks::SYMBOL) { Safe::NONE } else { Safe::ALL });
-            Test::proving(empty).negated()
+            // What is false is empty, and a request that is false is no less a request.
+            Test::proving(facts_about(value, if opaque.is(Marks::CARRIER) { Safe::NONE } else { Safe::ALL })).negated()
         }),
         Value::OneOf(options) => {
             let side = |truth: bool, of: fn(Test) -> Facts| {
@@ -210,7 +210,10 @@ impl Engine<'_> {
             made = self.turn(each, element.as_ref());
             let id = element.as_ref().and_then(Value::opaque).map(|element| element.id);
             proved = id.filter(|_| self.state.live).map_or(Safe::NONE, |id| self.state.facts.about(id));
+            // A list of constants is not empty, so what its turns prove stays proved.
+            let kept = (self.state.live && whole.is_some_and(|whole| whole.is_constant() && !whole.constant_text().is_empty())).then(|| self.state.facts.clone());
             self.also(entry.clone());
+            self.state.facts = kept.unwrap_or_else(|| self.state.facts.clone());
             if each.collects || self.state.has_same_values(&entry) {
                 break;
             }
@@ -221,8 +224,11 @@ impl Engine<'_> {
             return Vec::new();
         };
         // What every turn proves of its item holds for the whole.
-        whole.each_opaque(&mut |part| self.state.facts.add(part.id, proved & (Safe::WORD | Safe::fit_for(Danger::Path))));
-        made.into_iter().map(|item| Item::many(item.value)).collect()
+        if !each.collects {
+            self.state.facts = facts_about(whole, of_whole(proved)).and(&self.state.facts);
+        }
+        let element = element.unwrap_or(Value::None);
+        made.into_iter().map(|item| Item::many(lifted(&item.value, &element, whole))).collect()
     }
 
     /// A number that a loop changes may be any number.

@@ -9,6 +9,7 @@ mod collections;
 mod commands;
 mod control;
 mod entry;
+mod files;
 mod follow;
 mod guards;
 mod imports;
@@ -67,7 +68,7 @@ struct Round {
     doubts: Vec<u64>,
     /// Variables, fields and parameters that were looked up.
     known: FxHashMap<u64, Value>,
-    calls: FxHashMap<u64, follow::Effects>,
+    calls: FxHashMap<u64, follow::Finished>,
     /// The calls and look-ups under way.
     active: FxHashSet<u64>,
     frames: usize,

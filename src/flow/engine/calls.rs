@@ -1,0 +1,332 @@
+//! Finds out what a call calls.
+
+use std::rc::Rc;
+
+use super::Engine;
+use super::follow::{Effects, is_worth_following};
+use super::operators::derived;
+use crate::flow::events::{Invocation, What};
+use crate::flow::home::{Callable, Home};
+use crate::flow::value::{Argument, Item, Marks, Opaque, Origin, Value, mix};
+use crate::lower::model::{Arg, Call, Expr, Kind, Name};
+use crate::source::Span;
+
+impl Engine<'_> {
+    pub(super) fn call(&mut self, call: &Call, span: Span) -> Value {
+        let (callee, method) = match &call.callee.kind {
+            Kind::Attr(receiver, method) => (&**receiver, Some(method)),
+            _ => (&call.callee, None),
+        };
+        let target = Argument::positional(self.eval(callee), callee.span);
+        let args = self.arguments(&call.args);
+        if !self.state.live {
+            return Value::never();
+        }
+        let options = target.value.present();
+        let options = if options.options().is_empty() { self.unknown(callee.span) } else { options };
+        let (mut values, mut changes, mut returns) = (Vec::new(), Vec::<(Span, Value)>::new(), false);
+        let (before, mut facts) = (self.state.facts.clone(), None);
+        for option in options.options() {
+            let option = Argument { value: option.clone(), ..target.clone() };
+            let effects = match method {
+                Some(method) => self.call_method(option, method, args.clone(), span),
+                None => self.apply(&option.value, args.clone(), span),
+            };
+            returns |= self.state.live;
+            let after = std::mem::replace(&mut self.state.facts, before.clone());
+            facts = Some(facts.map_or(after.clone(), |known| after.or(&known)));
+            self.state.live = true;
+            values.push(effects.value);
+            for (at, new) in effects.changed {
+                match changes.iter_mut().find(|(known, _)| *known == at) {
+                    Some((_, known)) => *known = known.or(&new),
+                    None => changes.push((at, new)),
+                }
+            }
+        }
+        self.state.facts = facts.unwrap_or(before);
+        if !returns {
+            return self.raise();
+        }
+        for (at, new) in changes {
+            let mut places = [callee].into_iter().chain(call.args.iter().map(|arg| &arg.value));
+            places.find(|place| place.span == at).inspect(|place| self.change(place, new));
+        }
+        let value = if values.len() == 1 { values.remove(0) } else { Value::any_of(values) };
+        match &call.type_argument {
+            Some(annotation) => self.typed(value, annotation),
+            None => value,
+        }
+    }
+
+    fn arguments(&mut self, args: &[Arg]) -> Vec<Argument> {
+        let mut all = Vec::new();
+        for Arg { name, value: expr } in args {
+            let (value, span) = (self.eval(expr), expr.span);
+            let named = |name: Option<&str>, value| Argument { name: name.map(Name::from), value, span };
+            if let Kind::Spread(_) = expr.kind {
+                let item = |item: Item| named(item.many.then_some("*"), item.value);
+                all.extend(value.items().into_iter().map(item));
+            } else if name.as_deref() == Some("**") && value.opaque().is_none() {
+                all.extend(value.entries().into_iter().map(|e| named(Some(e.key.literal().unwrap_or("**")), e.value.clone())));
+            } else {
+                let stored = value.opaque().filter(|_| name.as_deref() == Some("**")).map(|map| map.fields.clone());
+                all.push(Argument { name: name.clone(), value, span });
+                let keyed = stored.into_iter().flatten().filter(|(key, _)| key.starts_with('['));
+                all.extend(keyed.map(|(key, value)| named(Some(key.trim_matches(['[', ']'])), value)));
+            }
+        }
+        all
+    }
+
+    pub(super) fn apply(&mut self, callee: &Value, args: Vec<Argument>, span: Span) -> Effects {
+        match callee {
+            Value::Function(callable) => self.call_function(callable, args, span),
+            Value::Class(class) => self.construct(class, args, span),
+            Value::Partial(partial) => self.apply(&partial.0, [partial.1.clone(), args].concat(), span),
+            Value::Opaque(symbol) if symbol.is(Marks::SYMBOL) => self.call_symbol(symbol, args, span),
+            Value::OneOf(options) => {
+                Value::any_of(options.iter().map(|option| self.apply(option, args.clone(), span).value)).into()
+            }
+            _ => self.call_method(Argument::positional(callee.clone(), span), &"__call__".into(), args, span),
+        }
+    }
+
+    fn call_symbol(&mut self, symbol: &Rc<Opaque>, args: Vec<Argument>, span: Span) -> Effects {
+        let name = symbol.api.clone().unwrap_or_default();
+        let call = Invocation { name, receiver: None, args, span };
+        if self.tables.models(&call.name) || !call.name.contains('.') || self.tables.is_standard(&call.name) {
+            return self.call_library(&call);
+        }
+        let is_watched = self.round.watch.is_some() && call.method().starts_with('_') || self.round.watch.is_some() && self.is_rust();
+        if (is_watched || self.is_wanted(&call.args, span) || is_worth_following(&call.args))
+            && let Some(callee) = self.resolve(symbol).filter(|callee| !callee.has(Marks::SYMBOL) || callee.opaque().is_none())
+        {
+            return self.apply(&callee, call.args, span);
+        }
+        if self.runs_shell_through(&call) {
+            return self.unknown(span).into();
+        }
+        let effects = self.call_library(&call);
+        let pending = |result: &Value| match result.opaque().filter(|result| result.root == 0 && !result.is_tainted()) {
+            Some(result) => Opaque { root: self.call_id(span), ..(**result).clone() }.into(),
+            None => result.clone(),
+        };
+        Effects { value: effects.value.each(pending), ..effects }
+    }
+
+    pub(super) fn call_method(&mut self, receiver: Argument, method: &Name, args: Vec<Argument>, span: Span) -> Effects {
+        let object = match &receiver.value {
+            Value::Opaque(object) if !object.is(Marks::SYMBOL) => Some(object.clone()),
+            Value::Opaque(symbol) => {
+                let interesting = is_worth_following(&args) || self.is_wanted(&args, span);
+                let is_data = interesting && !self.tables.models(&format!("{}.{method}", symbol.api.as_deref().unwrap_or("?")));
+                let defined = is_data.then(|| self.resolve(symbol)).flatten().filter(|value| !value.has(Marks::SYMBOL) || value.opaque().is_none());
+                if let Some(value) = defined.and_then(|value| value.options().last().cloned()) {
+                    return self.call_method(Argument { value, ..receiver }, method, args, span);
+                }
+                let callee = self.member(&receiver.value, method, span);
+                return self.apply(&callee, args, span);
+            }
+            Value::Class(class) => {
+                if let Some(callee) = self.class_member(class, method) {
+                    let takes_class = matches!(&callee, Value::Function(f) if f.is_decorated("classmethod"));
+                    return self.apply(&callee, takes_class.then_some(receiver).into_iter().chain(args).collect(), span);
+                }
+                if self.is_rust() && method.starts_with(char::is_uppercase) {
+                    return Opaque::derived(method, args).into();
+                }
+                None
+            }
+            _ => None,
+        };
+        if let Some(object) = &object {
+            if let Some(stored) = object.field(method).filter(|_| !self.is_rust()).cloned() {
+                return self.apply(&stored, args, span);
+            }
+            if let Some(effects) = self.call_own_method(object, &receiver, method, &args, span) {
+                return effects;
+            }
+        }
+        let owner = match (&receiver.value, object.as_ref().and_then(|object| object.api.clone())) {
+            (_, Some(api)) => api,
+            (Value::Text(_), _) => if self.is_rust() { "std.path.Path" } else { "pathlib.Path" }.into(),
+            _ => object.and_then(|object| object.class.clone()).and_then(|class| self.library_base(&class)).unwrap_or("?".into()),
+        };
+        self.call_library(&Invocation { name: format!("{owner}.{method}").into(), receiver: Some(receiver), args, span })
+    }
+
+    /// A method that the project defines.
+    fn call_own_method(&mut self, object: &Rc<Opaque>, receiver: &Argument, method: &Name, args: &[Argument], span: Span) -> Option<Effects> {
+        let has_outside_data = is_worth_following(args) || self.knowledge.carrier_names.contains(&**method);
+        let is_of_interest = has_outside_data || self.is_wanted(args, span) || (object.is_tainted() && !super::methods::is_common(method));
+        let mut classes = Vec::from_iter(match is_of_interest || self.round.watch.is_some() {
+            true => self.class_of(object),
+            false => object.class.clone(),
+        });
+        if object.op() == "super" {
+            classes = classes.first().map(|class| self.ancestors(class).split_off(1)).unwrap_or_default();
+        }
+        if classes.is_empty() && has_outside_data && !object.is_tainted() {
+            self.doubt(object);
+            classes = self.classes_beside(object, method);
+        }
+        let mut found = None::<Effects>;
+        for class in &classes {
+            let Some(member) = self.class_member(class, method) else { continue };
+            let mut outcomes = Vec::new();
+            for option in member.options() {
+                let Value::Function(callable) = option else { continue };
+                let given = [self.receiver_for(callable, receiver.clone()), args.to_vec()].concat();
+                outcomes.push(self.call_function(callable, given, span));
+            }
+            found = found.into_iter().chain(outcomes).reduce(|a, b| Effects { value: a.value.or(&b.value), ..a });
+            if object.op() == "super" && found.is_some() {
+                break;
+            }
+        }
+        found
+    }
+
+    /// What another file made without saying what it is may be of any of that file's classes.
+    fn classes_beside(&mut self, object: &Opaque, method: &Name) -> Vec<Rc<Home>> {
+        let is_foreign = |place: &&crate::source::Place| place.file != self.frame.home.module.source.name;
+        let made_in = object.place.as_ref().filter(is_foreign).filter(|_| object.api.is_none() && !super::methods::is_common(method));
+        let Some(file) = made_in.cloned().and_then(|place| self.file(&place.file)) else { return Vec::new() };
+        let classes = (0..file.scope.items.len()).filter_map(|at| file.inside(at));
+        classes.filter(|class| !file.module.binders(&class.scope, method).is_empty()).take(8).collect()
+    }
+
+    pub(super) fn receiver_for(&self, method: &Callable, receiver: Argument) -> Vec<Argument> {
+        match () {
+            () if method.is_decorated("staticmethod") => Vec::new(),
+            () if method.is_decorated("classmethod") => vec![Argument { value: Value::Class(method.home.clone()), ..receiver }],
+            () => vec![receiver],
+        }
+    }
+
+    /// The library class that a class of the project descends from, if the tables know it.
+    pub(super) fn library_base(&mut self, class: &Rc<Home>) -> Option<Name> {
+        let header = class.header().filter(|header| !header.bases.is_empty() && !self.is_rust())?;
+        let bases: Vec<_> = header.bases.iter().map(|base| self.in_home(&class.file(), |this| this.eval(base))).collect();
+        bases.iter().find_map(|base| match base {
+            Value::Class(base) if base.id != class.id => self.once(mix(base.id, "base"), |this| {
+                this.library_base(base).map_or(Value::None, Value::text)
+            })?.literal().map(Name::from),
+            _ => base.api().filter(|api| self.tables.knows(api.split('.').next().unwrap_or(api))).map(|api| self.tables.type_of(api).unwrap_or(api).into()),
+        })
+    }
+
+    fn construct(&mut self, class: &Rc<Home>, args: Vec<Argument>, span: Span) -> Effects {
+        let blank = Opaque { class: Some(class.clone()), ..Opaque::unknown(self.place(span), Origin::Call(class.name().into())) };
+        if self.is_rust() {
+            return Opaque { class: blank.class, ..Opaque::derived(&class.name().into(), args) }.into();
+        }
+        self.note_call(class.qualified("").trim_end_matches('.').to_owned(), &args, span);
+        if !is_worth_following(&args) && !self.is_wanted(&args, span) && self.round.watch.is_none() {
+            self.call_closures(&args, None, span);
+            return Opaque { root: self.call_id(span), ..blank }.into();
+        }
+        let mut object = Value::from(blank.marked(Marks::FRESH));
+        if let Some(Value::Function(constructor)) = self.class_member(class, &"__init__".into()) {
+            let own = Argument::positional(object.clone(), Span::new(span.start, span.start));
+            let mut effects = self.call_function(&constructor, [vec![own.clone()], args].concat(), span);
+            if let Some(at) = effects.changed.iter().position(|(at, _)| *at == own.span) {
+                object = effects.changed.remove(at).1;
+            }
+            return Effects { value: object, ..effects };
+        }
+        // Without a constructor, the arguments are the declared fields: a dataclass or its kin.
+        let fields = class.scope.items.iter().filter(|item| item.name.is_none()).flat_map(|item| class.module.code(item));
+        let mut fields = fields.filter_map(|expr| match &expr.kind {
+            Kind::Assign(assign) if assign.annotation.is_some() => assign.target.last_name().cloned(),
+            _ => None,
+        });
+        for arg in args {
+            let Some(opaque) = object.opaque() else { break };
+            object = match arg.name.or_else(|| fields.next()).filter(|name| !name.starts_with('*')) {
+                Some(name) => opaque.with_field(&name, arg.value),
+                None => Opaque { class: Some(class.clone()), ..Opaque::blend([&object, &arg.value]) }.into(),
+            };
+        }
+        object.into()
+    }
+
+    /// A Rust struct expression.
+    pub(super) fn record(&mut self, record: &Call, span: Span) -> Value {
+        let kind = self.eval(&record.callee);
+        let class = if let Value::Class(class) = &kind { Some(class.clone()) } else { None };
+        let api = kind.api().map(Name::from);
+        let mut object = Value::from(Opaque { class, api, ..Opaque::unknown(self.place(span), Origin::Other) });
+        for Arg { name, value: expr } in &record.args {
+            let (Some(name), value) = (name, self.eval(expr)) else { continue };
+            if &**name != "**" {
+                self.stored(name, Some(&object), &value, expr.span);
+                object = self.with_member(&object, name, value);
+            } else if value.is_tainted() {
+                object = derived("rest", &object.or(&value)).into();
+            }
+        }
+        object
+    }
+
+    pub(super) fn call_id(&self, span: Span) -> u64 {
+        mix(self.frame.home.id, span)
+    }
+
+    /// Whether a sink's value came from this call, or is handed to it and may be checked there.
+    pub(super) fn is_wanted(&self, args: &[Argument], span: Span) -> bool {
+        let is_handed = |arg: &Argument| arg.value.opaque().is_some_and(|value| self.wanted.contains(&mix(value.id, "checked")));
+        !self.wanted.is_empty() && (self.wanted.contains(&self.call_id(span)) || (self.frame.depth < 2 && args.iter().any(is_handed)))
+    }
+
+    pub(super) fn note_call(&mut self, name: String, args: &[Argument], span: Span) {
+        if self.is_at_root() {
+            let call = Invocation { name: name.into(), receiver: None, args: args.to_vec(), span };
+            self.emit(span, What::OwnCall(call));
+        }
+    }
+
+    /// Code out of sight is taken to call the closures that it is given, with `input` if that is known.
+    pub(super) fn call_closures(&mut self, args: &[Argument], input: Option<&Value>, span: Span) {
+        for arg in args {
+            if let Value::Function(closure) = &arg.value
+                && closure.name().is_empty()
+                && (input.is_some() || closure.captured.iter().any(|(_, value)| value.is_tainted()))
+            {
+                let given = Argument { name: Some("*".into()), value: input.cloned().unwrap_or_else(|| self.unknown(arg.span)), span };
+                self.call_maybe(&arg.value, vec![given], span);
+            }
+        }
+    }
+
+    /// Calls a function that need not run, and gives what it returns.
+    pub(super) fn call_maybe(&mut self, callee: &Value, args: Vec<Argument>, span: Span) -> Value {
+        let before = self.state.clone();
+        let value = self.apply(callee, args, span).value;
+        let value = if self.state.live { value } else { Value::never() };
+        self.also(before);
+        value
+    }
+}
+
+impl From<Value> for Effects {
+    fn from(value: Value) -> Self {
+        Self { value, changed: Vec::new() }
+    }
+}
+
+impl From<Opaque> for Effects {
+    fn from(value: Opaque) -> Self {
+        Value::from(value).into()
+    }
+}
+
+/// Where a call's first input is written, to name it in [`Effects::changed`].
+pub fn changing(input: &Argument, new: Value, value: Value) -> Effects {
+    Effects { value, changed: vec![(input.span, new)] }
+}
+
+pub fn callee_of(expr: &Expr) -> &Expr {
+    if let Kind::Call(call) = &expr.kind { &call.callee } else { expr }
+}

@@ -1,0 +1,182 @@
+//! A shell script as a whole: its variables, functions, pipelines and output.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::operators::{as_shell_text, derived};
+use super::state::{Frame, State};
+use super::{Engine, MAX_STEPS, Outcome, Round};
+use crate::flow::home::Home;
+use crate::flow::tables::Effect;
+use crate::flow::value::{Argument, Marks, Opaque, Origin, Value, mix};
+use crate::lower::model::{Expr, Function, Kind, Name};
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Context {
+    /// What the host pasted in, and how many hosts there are.
+    pub holes: Vec<Rc<Opaque>>,
+    pub nesting: usize,
+    pub functions: FxHashMap<Name, Rc<Function>>,
+    /// All that is ever stored in each variable that is not local. A function may run at any time, so it sees all of it.
+    pub stored: FxHashMap<Name, Value>,
+    pub stored_in_functions: FxHashSet<Name>,
+    pub locals: Vec<Name>,
+    pub stdin: Option<Value>,
+    pub output: Vec<Value>,
+    pub pipeline: Option<Span>,
+}
+
+impl Context {
+    pub fn note_store(&mut self, name: &Name, value: &Value, declares: bool, in_function: bool) {
+        if in_function && declares {
+            self.locals.push(name.clone());
+        } else if !self.locals.contains(name) {
+            self.stored.entry(name.clone()).and_modify(|known| *known = known.or(value)).or_insert_with(|| value.clone());
+            if in_function {
+                self.stored_in_functions.insert(name.clone());
+            }
+        }
+    }
+
+    /// What a variable that one branch sets holds after the other.
+    pub fn earlier_value(&self, name: &Name) -> Option<Value> {
+        let is_inherited = name.starts_with(|c: char| c.is_ascii_digit() || c == '@');
+        self.stored.get(name).filter(|_| self.stored_in_functions.contains(name) && !is_inherited).cloned()
+    }
+}
+
+impl Engine<'_> {
+    pub fn run_script(&mut self, home: &Rc<Home>, body: &[Expr]) -> Outcome {
+        (self.script, self.round, self.steps) = (Context::default(), Round::default(), 0);
+        let mut functions = Vec::new();
+        for statement in body {
+            statement.walk(&mut |expr| {
+                if let Kind::Function(function) = &expr.kind {
+                    functions.push(function.clone());
+                }
+            });
+        }
+        self.script.functions = functions.iter().map(|function| (function.name.clone(), function.clone())).collect();
+        let whole = body.first().zip(body.last()).map_or(Span::default(), |(first, last)| first.span.to(last.span));
+        let pass = |this: &mut Self| {
+            this.within(Frame::new(home.clone(), whole), State::default(), |this| this.block(body));
+            for function in &functions {
+                let frame = Frame { function: Some(function.clone()), ..Frame::new(home.clone(), function.span) };
+                this.within(frame, State::default(), |this| this.run_body(function, Vec::new()));
+                this.script.locals.clear();
+                this.script.output.clear();
+            }
+        };
+        if !functions.is_empty() {
+            self.quietly(pass);
+        }
+        pass(self);
+        Outcome { is_exhausted: self.steps > MAX_STEPS, ..std::mem::take(&mut self.round).outcome }
+    }
+
+    pub(super) fn shell_variable(&mut self, name: &Name, span: Span) -> Value {
+        if let Some(value) = self.state.get(name) {
+            return value.clone();
+        }
+        let place = self.place(span);
+        let is_parameter = name.starts_with(|c: char| c.is_ascii_digit() || c == '@' || c == '*') && &**name != "0";
+        let origin = if is_parameter { Origin::Parameter(format!("${name}").into()) } else { Origin::Environment };
+        let unknown = Opaque { id: mix(self.frame.context.start as u64, name), ..Opaque::unknown(place.clone(), origin) };
+        if let Some(stored) = self.script.stored.get(name).filter(|_| self.frame.function.is_some() && !is_parameter) {
+            return stored.clone();
+        }
+        match self.tables.sources.first(name) {
+            Some(outside) => unknown.from_outside(place, *outside, false).into(),
+            None if self.tables.effect(&format!("${name}")) == Some(Effect::Harmless) => Value::harmless(),
+            None if &**name == "RANDOM" => Opaque { place: Some(place), ..Opaque::harmless() }.marked(Marks::RANDOM).into(),
+            None if matches!(&**name, "SHELL" | "BASH") => unknown.marked(Marks::SHELL).into(),
+            None => unknown.into(),
+        }
+    }
+
+    /// Calls a function of the script. It is run again only for outside data, or if it is short enough to be a guard.
+    pub(super) fn call_shell_function(&mut self, function: &Rc<Function>, args: &[Argument], span: Span) -> Value {
+        const LONGEST_GUARD: usize = 600;
+        let id = mix(self.frame.home.id, function.span);
+        let is_short = function.span.range().len() <= LONGEST_GUARD && self.frame.depth < 2;
+        let is_followed = (is_short || args.iter().any(|arg| arg.value.is_tainted())) && self.steps < super::FOLLOW_STEPS;
+        let mut status = Value::from(Opaque::answer(Default::default()));
+        if is_followed && self.round.active.insert(id) {
+            let place = self.place(span);
+            let site = self.frame.site.clone().or(Some(place.clone()));
+            let frame = Frame { function: Some(function.clone()), site, depth: self.frame.depth + 1, ..Frame::new(self.frame.home.clone(), function.span) };
+            let mut state = self.state.clone();
+            let values: Vec<_> = args.iter().map(|arg| arg.value.clone().stepped(&place, &|| format!("it is passed to `{}`", function.name))).collect();
+            set_parameters(&mut state, values);
+            let (locals, stored) = (std::mem::take(&mut self.script.locals), self.script.stored_in_functions.clone());
+            let end;
+            (status, end) = self.within(frame, state, |this| (this.run_body(function, Vec::new()), this.take_state()));
+            (self.script.locals, self.script.stored_in_functions) = (locals, stored);
+            self.round.active.remove(&id);
+            (self.state.facts, self.state.live) = (end.facts, end.live);
+        } else {
+            self.script.output.push(Opaque::unknown(self.place(span), Origin::Call(function.name.clone())).into());
+        }
+        for (name, value) in &mut self.state.variables {
+            if self.script.stored_in_functions.contains(name) && !self.script.locals.contains(name) {
+                *value = self.script.stored.get(name).map_or(value.clone(), |stored| value.or(stored));
+            }
+        }
+        for name in &self.script.stored_in_functions {
+            if let (None, Some(stored)) = (self.state.get(name), self.script.stored.get(name)) && self.frame.function.is_none() {
+                self.state.variables.push((name.clone(), stored.clone()));
+            }
+        }
+        if status.truth().is_some() { Opaque::answer(super::control::test_of(&status)).into() } else { status }
+    }
+
+    pub(super) fn pipeline(&mut self, stages: &[Expr]) -> Value {
+        let whole = stages.first().zip(stages.last()).map(|(first, last)| first.span.to(last.span));
+        let outer = (self.script.stdin.clone(), std::mem::replace(&mut self.script.pipeline, whole));
+        let mut status = Value::None;
+        for (at, stage) in stages.iter().enumerate() {
+            if at + 1 == stages.len() {
+                let before = self.state.clone();
+                status = self.eval(stage);
+                self.also(before);
+            } else {
+                self.script.stdin = Some(self.output_of(stage));
+            }
+        }
+        (self.script.stdin, self.script.pipeline) = outer;
+        if status.opaque().is_some() { status } else { Opaque::answer(Default::default()).into() }
+    }
+
+    pub(super) fn capture(&mut self, commands: &Expr, as_file: bool) -> Value {
+        let pipeline = self.script.pipeline.take();
+        let output = self.output_of(commands);
+        self.script.pipeline = pipeline;
+        if as_file { derived("stream", &output).into() } else { output }
+    }
+
+    /// Runs commands in a shell of their own, and gives what they print.
+    fn output_of(&mut self, commands: &Expr) -> Value {
+        let (state, output) = (self.state.clone(), std::mem::take(&mut self.script.output));
+        let exits = self.frame.exits.len();
+        self.eval(commands);
+        self.frame.exits.truncate(exits);
+        self.state = state;
+        let printed: Vec<_> = std::mem::replace(&mut self.script.output, output).iter().map(as_shell_text).collect();
+        match printed.as_slice() {
+            [only] => only.clone(),
+            _ => Opaque::blend(&printed).into(),
+        }
+    }
+}
+
+pub fn set_parameters(state: &mut State, values: Vec<Value>) {
+    state.variables.retain(|(name, _)| !name.starts_with(|c: char| c.is_ascii_digit()));
+    for (at, value) in values.iter().take(9).enumerate() {
+        state.set(&(at + 1).to_string().into(), value.clone());
+    }
+    let all = Value::list(values);
+    state.set(&"@".into(), all.clone());
+    state.set(&"*".into(), all);
+}
