@@ -109,6 +109,10 @@ impl Finding {
             .help("Remove the cause, or exclude the file if it needs no check.")
     }
 
+    pub fn internal_error(file: &FileName) -> Self {
+        Self::unscanned(file, "gatelint met an internal error in it")
+    }
+
     pub fn parse_error(place: Place) -> Self {
         Self::new("parse-error", Level::Note, place, "This code does not parse, so it was checked only in part.")
             .label("the parser lost its way here")

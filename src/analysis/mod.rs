@@ -1,84 +1,115 @@
-//! Drives triage, parse, lower, flow and the rules about code, over one file and then across files.
+//! Drives triage, parse, lower, flow and the rules about code: over each file, and then across files.
 
+mod across;
+mod inventory;
+mod scripts;
+mod triggers;
+
+use std::rc::Rc;
+use std::sync::{Mutex, OnceLock};
+
+pub use self::inventory::{CallArgument, CallSite, Inventory};
 use crate::finding::Finding;
-use crate::flow::tables::ProjectTables;
-use crate::lower::model::Expr;
-use crate::source::{FileName, Language, Source, Span};
-
-/// Reads a file below the root, within the walk's boundary. It may be asked for files that do not exist.
-pub type Reader<'a> = &'a (dyn Fn(&FileName) -> Option<Source> + Sync);
+use crate::flow::engine::Engine;
+use crate::flow::home::Home;
+pub use crate::flow::project::Reader;
+use crate::flow::project::{Carrier, Knowledge, Project};
+use crate::flow::tables::{Library, ProjectTables};
+use crate::lower::module::Module;
+use crate::rules::{allowlist, code};
+use crate::source::{FileName, Language, Source};
+use crate::triage::{self, Triggers};
 
 pub struct Analysis<'a> {
-    read: Reader<'a>,
+    project: Project<'a>,
+    /// Every item is parsed and run, not only those with a trigger.
     exhaustive: bool,
+    triggers: [OnceLock<Triggers>; 2],
+    learnt: Mutex<Learnt>,
 }
 
+/// What the passes so far have found, for the next one.
+#[derive(Default)]
+struct Learnt {
+    findings: Vec<Finding>,
+    carriers: Vec<Carrier>,
+    /// The private functions that were judged by their callers: the file, an offset in each, and its name.
+    private: Vec<(FileName, usize, String)>,
+    imports: Vec<(FileName, Box<[u32]>)>,
+}
+
+type Root = (Rc<Home>, usize);
+
 impl<'a> Analysis<'a> {
-    /// `files` are the files of the scan, sorted.
-    pub fn new(files: &'a [FileName], read: Reader<'a>, tables: &ProjectTables, exhaustive: bool) -> Self {
-        Self { read, exhaustive }
+    pub fn new(read: Reader<'a>, tables: &ProjectTables, exhaustive: bool) -> Self {
+        let project = Project::new(read, Library::new(tables));
+        Self { project, exhaustive, triggers: Default::default(), learnt: Mutex::default() }
     }
 
-    /// The first pass, called for every file from many threads. It gives the findings of the exec, paths, guards,
-    /// injection, crypto and config families, those of the allowlist family in code, and `parse-error`.
+    /// The first pass, called for every file from many threads. It gives what is final: the findings of the allowlist
+    /// rules, and the gaps in the scan. Those of the other rules about code come from [`Self::finish`].
     pub fn check(&self, source: &Source) -> Vec<Finding> {
-        if !self.exhaustive && !crate::rules::allowlist::concerns(source) {
-            return Vec::new();
+        let slot = match source.language {
+            Language::Python => 0,
+            Language::Rust => 1,
+            _ => return self.check_scripts(source),
+        };
+        let tables = self.project.library.of(source.language);
+        let imports = triage::imports::scan(source);
+        let has_lists = self.exhaustive || allowlist::concerns(source);
+        let triggers = self.triggers[slot].get_or_init(|| triggers::of(tables, source.language));
+        let hits = if self.exhaustive { Vec::new() } else { triggers::hits(triggers, source, &imports, tables) };
+        let mut learnt = Learnt { imports: vec![(source.name.clone(), imports.words.as_slice().into())], ..Learnt::default() };
+        let mut findings = Vec::new();
+        if has_lists || !hits.is_empty() {
+            let module = if has_lists { Module::whole(source.clone()) } else { Module::on_demand(source.clone()) };
+            let home = Home::of_file(&Rc::new(module.with_imports(imports)));
+            let roots = if self.exhaustive { home.all_items() } else { triggers::roots(&home, &hits) };
+            let is_exhausted = self.run_roots(&home, &roots, &Knowledge::default(), &mut learnt);
+            if has_lists {
+                let items: Vec<_> = home.scope.items.iter().flat_map(|item| home.module.full_code(item)).collect();
+                findings = allowlist::check_code(source, &items.iter().collect::<Vec<_>>());
+            }
+            findings.extend(gap(&home.module, is_exhausted));
         }
-        crate::rules::allowlist::check_code(source, &self.inventory(source).items.iter().collect::<Vec<_>>())
-    }
-
-    /// Follows values across files, on the current rayon pool. Takes all the findings of the scan so far, and gives
-    /// them back with its own, one for each fault.
-    pub fn finish(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        self.learn(learnt);
         findings
     }
 
-    /// Parses all of a Python, Rust or shell-holding file.
-    pub fn inventory(&self, source: &Source) -> Inventory {
-        use crate::lower::{bash, hosts, module::Module};
-        let items = if matches!(source.language, Language::Python | Language::Rust) {
-            let module = Module::whole(source.clone());
-            module.top.items.iter().flat_map(|item| module.code(item).to_vec()).collect()
-        } else {
-            hosts::scripts(source).unwrap_or_default().iter().flat_map(|script| bash::lower(script).body).collect()
-        };
-        Inventory { items, ..Inventory::default() }
+    /// Gives whether the engine had to give up on one of them.
+    fn run_roots(&self, file: &Rc<Home>, roots: &[Root], knowledge: &Knowledge, learnt: &mut Learnt) -> bool {
+        let (source, library) = (&file.module.source, &self.project.library);
+        let mut engine = Engine::new(&self.project, knowledge, file);
+        let mut is_exhausted = false;
+        for (home, at) in roots {
+            let (item, mut outcome) = (&home.scope.items[*at], engine.run(home, *at));
+            learnt.findings.extend(code::check(&outcome.events, source.slice(item.span), library));
+            learnt.findings.extend(code::check_functions(source, home.module.code(item), library.of(source.language)));
+            learnt.carriers.append(&mut outcome.carriers);
+            if let Some(name) = item.name.as_ref().filter(|_| outcome.trusts_callers) {
+                learnt.private.push((source.name.clone(), item.span.start, name.to_string()));
+            }
+            is_exhausted |= outcome.is_exhausted;
+        }
+        learnt.findings = code::one_for_each_fault(std::mem::take(&mut learnt.findings));
+        is_exhausted
+    }
+
+    fn learn(&self, mut new: Learnt) {
+        let mut learnt = self.learnt.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        learnt.findings.append(&mut new.findings);
+        learnt.carriers.append(&mut new.carriers);
+        learnt.private.append(&mut new.private);
+        learnt.imports.append(&mut new.imports);
     }
 }
 
-/// What one file holds, for `verify` and for a project's own rules. Names are resolved, and dotted in every language:
-/// `std.process.Command.new`. Python's built-ins and shell programs have their bare names.
-#[derive(Debug, Default)]
-pub struct Inventory {
-    /// `from a.b import c` gives `a.b.c`; relative imports are made absolute.
-    pub imports: Vec<(String, Span)>,
-    pub calls: Vec<CallSite>,
-    pub tests: Vec<Span>,
-    /// Where a shell is started, whichever rule reports it.
-    pub shell_starts: Vec<Span>,
-    pub items: Vec<Expr>,
-    /// Why the rest may be incomplete: a `parse-error` or an `unscanned-file`.
-    pub gap: Option<Finding>,
-}
-
-#[derive(Clone, Debug)]
-pub struct CallSite {
-    /// A method of a value whose type is not known is `.method`.
-    pub name: String,
-    pub span: Span,
-    pub args: Vec<CallArgument>,
-    /// It has `*args` or `**kwargs` that are out of sight.
-    pub open: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct CallArgument {
-    /// The keyword, or the parameter's name if the function's signature is known.
-    pub name: Option<String>,
-    pub position: Option<usize>,
-    /// The constant it evaluates to, as its language spells it (`False`, `false`, `3`); a string without its quotes.
-    pub constant: Option<String>,
-    pub is_string: bool,
-    pub span: Span,
+/// Why the check of a file may be incomplete.
+fn gap(module: &Module, is_exhausted: bool) -> Option<Finding> {
+    let source = &module.source;
+    match (module.limit.get(), module.first_error.get()) {
+        (Some(limit), _) => Some(Finding::unscanned(&source.name, limit)),
+        _ if is_exhausted => Some(Finding::unscanned(&source.name, "it is past the limit on the effort to follow values")),
+        (None, error) => error.map(|span| Finding::parse_error(source.place(span))),
+    }
 }

@@ -10,14 +10,13 @@ use super::tables::Library;
 use super::value::Outside;
 use crate::finding::Label;
 use crate::source::{FileName, Language, Source};
+use crate::triage::words::word_hash;
 
 /// Reads a file below the root, within the walk's boundary. It may be asked for files that do not exist.
 pub type Reader<'a> = &'a (dyn Fn(&FileName) -> Option<Source> + Sync);
 
 pub struct Project<'a> {
     pub library: Library,
-    /// Files are parsed in one piece.
-    pub exhaustive: bool,
     read: Reader<'a>,
     missing: Mutex<FxHashSet<FileName>>,
 }
@@ -48,22 +47,32 @@ pub struct Knowledge {
     pub carrier_names: FxHashSet<String>,
     /// The files that name another file's private function, each with that name.
     pub private_users: FxHashSet<(FileName, String)>,
-    /// For each file, the sorted hashes of the words in its imports.
-    pub imports: Vec<(FileName, Box<[u32]>)>,
+    files: Vec<FileName>,
+    /// The hash of each word in each file's imports, with that file's index. Sorted.
+    imports: Vec<(u32, u32)>,
 }
 
 impl Knowledge {
+    pub fn of_imports(by_file: Vec<(FileName, Box<[u32]>)>) -> Self {
+        let (mut files, mut imports) = (Vec::new(), Vec::new());
+        for (file, words) in by_file {
+            imports.extend(words.iter().map(|word| (*word, files.len() as u32)));
+            files.push(file);
+        }
+        imports.sort_unstable();
+        Self { files, imports, ..Self::default() }
+    }
+
     /// The other files that may use `name` of `file`, or of a class in it.
     pub fn importers<'a>(&'a self, file: &'a FileName, name: &str) -> impl Iterator<Item = &'a FileName> {
-        let wanted = [word_hash(name), word_hash(module_stem(file))];
-        let imports_one = move |words: &[u32]| wanted.iter().any(|word| words.binary_search(word).is_ok());
-        let is_near = move |other: &FileName| other != file && other.path().extension() == file.path().extension();
-        self.imports.iter().filter(move |(other, words)| imports_one(words) && is_near(other)).map(|(other, _)| other)
+        let having = |word: u32| {
+            let start = self.imports.partition_point(|(known, _)| *known < word);
+            self.imports[start..].iter().take_while(move |(known, _)| *known == word).map(|(_, file)| *file)
+        };
+        let indices: std::collections::BTreeSet<_> = [name, module_stem(file)].into_iter().map(word_hash).flat_map(having).collect();
+        let is_other = move |other: &&FileName| *other != file && (other.base().ends_with(".rs") == file.base().ends_with(".rs"));
+        indices.into_iter().map(|at| &self.files[at as usize]).filter(is_other)
     }
-}
-
-pub fn word_hash(word: &str) -> u32 {
-    (super::value::mix(0, word) >> 16) as u32
 }
 
 /// The name that a file is imported by.
@@ -77,8 +86,8 @@ fn module_stem(file: &FileName) -> &str {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(read: Reader<'a>, library: Library, exhaustive: bool) -> Self {
-        Self { library, exhaustive, read, missing: Mutex::default() }
+    pub fn new(read: Reader<'a>, library: Library) -> Self {
+        Self { library, read, missing: Mutex::default() }
     }
 
     pub fn read(&self, name: &FileName) -> Option<Source> {

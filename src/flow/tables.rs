@@ -172,7 +172,13 @@ pub enum Constant {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TriggerRow {
+    #[serde(default)]
     pub words: Vec<String>,
+    #[serde(default)]
+    pub calls: Vec<String>,
+    /// They count only in a file with one of these in its path.
+    #[serde(default)]
+    pub files: Vec<String>,
     /// They count only in a file that imports one of these, and only in a function that has one of `beside`.
     #[serde(default)]
     pub imports: Vec<String>,
@@ -201,6 +207,7 @@ pub struct Rows {
     pub objects: Vec<String>,
     /// Packages that are never the project's own.
     pub standard: FxHashSet<String>,
+    vocabulary: FxHashMap<String, Vec<String>>,
     pub frameworks: Vec<String>,
     /// The decorators and methods that make a function answer requests.
     pub routes: Vec<String>,
@@ -226,7 +233,7 @@ impl<T> FromIterator<(String, T)> for ByName<T> {
 
 impl<T> ByName<T> {
     /// The rows for `name`, the ones that spell it out first.
-    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a T> {
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a T> {
         let last = last_segment(name);
         let before = &name[..name.len() - last.len()];
         let rows = move |last| self.0.get(last).into_iter().flatten();
@@ -238,7 +245,7 @@ impl<T> ByName<T> {
         exact.chain(loose).map(|(_, row)| row)
     }
 
-    pub fn first<'a>(&'a self, name: &'a str) -> Option<&'a T> {
+    pub fn first(&self, name: &str) -> Option<&T> {
         self.all(name).next()
     }
 
@@ -276,6 +283,9 @@ pub struct Tables {
 impl Tables {
     fn new(text: &str, project: &ProjectTables) -> Self {
         let mut rows: Rows = toml::from_str(text).expect("the embedded tables are tested");
+        let words: FxHashMap<String, Vec<String>> =
+            toml::from_str(include_str!("../../rules/flow/words.toml")).expect("the embedded tables are tested");
+        rows.vocabulary.extend(words);
         rows.source.extend(project.source.iter().cloned());
         rows.sink.extend(project.sink.iter().cloned());
         for (danger, names) in &project.sanitisers {
@@ -304,11 +314,16 @@ impl Tables {
         self.knows(name) || self.effects.first(name).is_some_and(|_| self.knows(name.split('.').next().unwrap_or_default()))
     }
 
+    /// A list of `rules/flow/words.toml`.
+    pub fn words(&self, list: &str) -> &[String] {
+        self.rows.vocabulary.get(list).map_or(&[], Vec::as_slice)
+    }
+
     pub fn is_standard(&self, name: &str) -> bool {
         self.rows.standard.contains(name.split('.').next().unwrap_or(name))
     }
 
-    pub fn type_of<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+    pub fn type_of(&self, name: &str) -> Option<&str> {
         self.types.first(name).map(String::as_str)
     }
 
@@ -331,7 +346,7 @@ impl Tables {
         self.effects.first(name).copied()
     }
 
-    pub fn sinks_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Sink> {
+    pub fn sinks_of<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Sink> {
         self.sinks.all(name).map(|row| &self.rows.sink[*row])
     }
 }

@@ -11,6 +11,8 @@ use super::{python, rust};
 use crate::parse::outline::{self, ItemKind, is_word_byte, word_at};
 use crate::parse::syntax::Limit;
 use crate::source::{Language, Source, Span};
+use crate::triage::imports::{self, Imports};
+use crate::triage::words::words;
 
 pub struct Module {
     pub source: Source,
@@ -22,7 +24,7 @@ pub struct Module {
     pub limit: Cell<Option<Limit>>,
     /// Whether items are parsed one by one.
     pub is_outlined: bool,
-    imported: OnceCell<crate::triage::imports::Imports>,
+    imported: OnceCell<Imports>,
 }
 
 /// The items of a file, a class, an `impl` or a `mod`.
@@ -84,10 +86,7 @@ impl Module {
                 (ItemKind::Container, _) => "}",
                 _ => "",
             };
-            let lowered = lower(&self.source, item.own, closing);
-            self.first_error.set(self.first_error.get().into_iter().chain(lowered.first_error).min());
-            self.limit.set(self.limit.get().or(lowered.limit));
-            lowered.body
+            self.note(lower(&self.source, item.own, closing))
         })
     }
 
@@ -100,17 +99,23 @@ impl Module {
         vec![Expr::new(Kind::Class(Rc::new(Class { body, ..(**header).clone() })), item.span)]
     }
 
-    /// Where `word` stands as a whole word.
     pub fn mentions<'a>(&'a self, word: &'a str, within: Span) -> impl Iterator<Item = usize> + 'a {
-        let bytes = self.source.text.as_bytes();
-        let found = memchr::memmem::find_iter(&bytes[within.range()], word).map(move |at| within.start + at);
-        let is_outside = move |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_none_or(|byte| !is_word_byte(*byte));
-        found.filter(move |at| is_outside(at.checked_sub(1)) && is_outside(Some(at + word.len())))
+        mentions(&self.source.text, word, within)
     }
 
-    /// Whether the file has this word in one of its imports.
-    pub fn imports_word(&self, word: &str) -> bool {
-        self.imported.get_or_init(|| crate::triage::imports::scan(&self.source)).has_word(word)
+    pub fn with_imports(self, imports: Imports) -> Self {
+        Self { imported: imports.into(), ..self }
+    }
+
+    pub fn imports(&self) -> &Imports {
+        self.imported.get_or_init(|| imports::scan(&self.source))
+    }
+
+    /// Keeps what went wrong in a part of the file, and gives its code.
+    pub fn note(&self, lowered: Lowered) -> Vec<Expr> {
+        self.first_error.set(self.first_error.get().into_iter().chain(lowered.first_error).min());
+        self.limit.set(self.limit.get().or(lowered.limit));
+        lowered.body
     }
 
     pub fn span(&self) -> Span {
@@ -212,8 +217,12 @@ impl Scope {
 pub const MUTATORS: [&str; 11] =
     ["append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear", "appendleft", "write"];
 
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)).filter(|word| !word.is_empty())
+/// Where `word` stands as a whole word.
+pub fn mentions<'a>(text: &'a str, word: &'a str, within: Span) -> impl Iterator<Item = usize> + 'a {
+    let bytes = text.as_bytes();
+    let found = memchr::memmem::find_iter(&bytes[within.range()], word).map(move |at| within.start + at);
+    let is_outside = move |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_none_or(|byte| !is_word_byte(*byte));
+    found.filter(move |at| !word.is_empty() && is_outside(at.checked_sub(1)) && is_outside(Some(at + word.len())))
 }
 
 /// The start of a line of Python that holds the names which the line binds or changes.

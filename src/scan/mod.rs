@@ -49,7 +49,7 @@ impl<'a> Scan<'a> {
 
     pub fn run(&self, tree: &Tree<'_>) -> Scanned {
         let read = |name: &FileName| tree.source(name);
-        let analysis = Analysis::new(tree.files(), &read, &self.settings.flow, self.settings.exhaustive);
+        let analysis = Analysis::new(&read, &self.settings.flow, self.settings.exhaustive);
         let checker = file::Checker::new(self, tree, &analysis);
 
         let mut order: Vec<usize> = (0..tree.files().len()).collect();
@@ -62,7 +62,7 @@ impl<'a> Scan<'a> {
                 let Some(at) = order.get(turn) else { return share };
                 let name = &tree.files()[*at];
                 if catch_unwind(AssertUnwindSafe(|| checker.check(name, &mut share))).is_err() {
-                    share.findings.push(Finding::unscanned(name, "gatelint met an internal error in it"));
+                    share.findings.push(Finding::internal_error(name));
                 }
                 self.progress.inspect(|tell| tell(turn, order.len()));
             }
@@ -76,7 +76,7 @@ impl<'a> Scan<'a> {
         }
         scanned.findings.sort_unstable();
         if checker.checks_code() {
-            scanned.findings = analysis.finish(scanned.findings);
+            scanned.findings.append(&mut analysis.finish());
             let is_ours =
                 |finding: &Finding| tree.lists(&finding.place.file) || tree.findings.binary_search(finding).is_ok();
             scanned.findings.retain(is_ours);

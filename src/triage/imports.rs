@@ -51,6 +51,13 @@ impl Imports {
         self.words.binary_search(&word_hash(word)).is_ok()
     }
 
+    /// A dotted name with its first part as the imports bind it.
+    pub fn resolved(&self, name: &str) -> String {
+        let head = word_at(name, 0);
+        let binding = self.bindings.iter().find(|(local, _)| local == head && !head.is_empty());
+        binding.map_or_else(|| name.to_owned(), |(_, path)| format!("{path}{}", &name[head.len()..]))
+    }
+
     pub fn is_in_statement(&self, offset: usize) -> bool {
         self.statements.get(self.statements.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
     }

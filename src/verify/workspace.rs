@@ -123,7 +123,7 @@ impl<'a> Workspace<'a> {
     /// Lends a way to take a file's inventory. What is missing from it goes into the proof.
     pub fn with_inventories<T>(&self, work: impl FnOnce(&(dyn Fn(&Source, &mut Proof) -> Inventory + Sync)) -> T) -> T {
         let read = |name: &FileName| self.tree.source(name);
-        let analysis = Analysis::new(self.tree.files(), &read, &self.project.settings.flow, true);
+        let analysis = Analysis::new(&read, &self.project.settings.flow, true);
         work(&|source, proof| {
             let mut inventory = analysis.inventory(source);
             inventory.gap.take().into_iter().for_each(|gap| proof.finding(Bearing::Unknown, gap));

@@ -62,9 +62,9 @@ impl Engine<'_> {
             Kind::Index(whole_expr, key) => {
                 let whole = Argument::positional(self.eval(whole_expr), whole_expr.span);
                 let key = Argument::positional(self.eval(key), key.span);
-                if let Some(name) = key.value.literal() {
-                    self.stored(&name.into(), Some(&whole.value), &value, span);
-                }
+                let name = key.value.literal().map(Name::from);
+                let name = name.unwrap_or_else(|| format!("{}[]", whole_expr.last_name().map_or("", |name| name)).into());
+                self.stored(&name, Some(&whole.value), &value, span);
                 if let Some(api) = whole.value.api() {
                     let args = vec![key.clone(), Argument::positional(value.clone(), span)];
                     let name = format!("{api}.__setitem__").into();

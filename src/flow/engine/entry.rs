@@ -180,10 +180,10 @@ impl Engine<'_> {
     }
 
     pub(super) fn is_web_file(&self) -> bool {
-        self.tables.rows.frameworks.iter().any(|name| self.frame.home.module.imports_word(name))
+        self.tables.rows.frameworks.iter().any(|name| self.frame.home.module.imports().has_word(name))
     }
 
     fn imports_any(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.frame.home.module.imports_word(name))
+        names.iter().any(|name| self.frame.home.module.imports().has_word(name))
     }
 }

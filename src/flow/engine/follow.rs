@@ -45,7 +45,9 @@ impl Engine<'_> {
         let name: Name = callable.name().into();
         let own_args = &args[usize::from(callable.is_method()).min(args.len())..];
         if !name.is_empty() && self.is_at_root() {
-            self.note_own_call(callable, &args, span);
+            if self.notes_own_calls {
+                self.note_own_call(callable, &args, span);
+            }
             if self.runs_shell_through(&Invocation { name: name.clone(), receiver: None, args: own_args.to_vec(), span }) {
                 return self.unknown(span).into();
             }
@@ -199,7 +201,7 @@ impl Engine<'_> {
 
     fn note_own_call(&mut self, callable: &Rc<Callable>, args: &[Argument], span: Span) {
         let mut args = args.to_vec();
-        if let Some(function) = self.project.exhaustive.then(|| callable.function()).flatten() {
+        if let Some(function) = callable.function() {
             let names = function.params.iter().map_while(|param| param.pattern.last_name());
             args.iter_mut().take_while(|arg| arg.name.is_none()).zip(names).for_each(|(arg, name)| arg.name = Some(format!("={name}").into()));
         }

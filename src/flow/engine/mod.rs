@@ -28,6 +28,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::imports::absolute;
 use self::state::{Frame, State};
 use super::events::{Event, What};
 use super::home::{Callable, Home};
@@ -58,6 +59,7 @@ pub struct Engine<'a> {
     round: Round,
     script: script::Context,
     steps: usize,
+    notes_own_calls: bool,
 }
 
 /// What one run of a root gathers. Nothing outlives it, so a root's findings never depend on the roots before it.
@@ -104,7 +106,13 @@ impl<'a> Engine<'a> {
             round: Round::default(),
             script: script::Context::default(),
             steps: 0,
+            notes_own_calls: false,
         }
+    }
+
+    /// Also reports the calls of the project's own functions, which no built-in rule needs.
+    pub fn with_own_calls(self) -> Self {
+        Self { notes_own_calls: true, ..self }
     }
 
     /// Runs a Python or Rust item.

@@ -190,8 +190,10 @@ impl Engine<'_> {
         let callee = if let Value::Partial(partial) = value { &partial.0 } else { value };
         let is_sink = callee.has(Marks::SYMBOL) && callee.api().is_some_and(|api| self.tables.spells_sink(api));
         let is_carrier = value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
-        let is_state = value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some() && self.frame.function.is_some();
-        if outside.is_none() && !is_sink && !is_carrier && !is_state {
+        let is_state = value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some() && self.frame.function.is_some()
+            && self.tables.words("state").iter().any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
+        let starts_shell = matches!(value, Value::List(list) if list.builder.is_some() && list.items.get(1).is_some_and(|flag| flag.value.literal() == Some("-c")));
+        if outside.is_none() && !is_sink && !is_carrier && !is_state && !starts_shell && !value.is_in_shared_folder() {
             return;
         }
         let summary = outside.and_then(|part| {

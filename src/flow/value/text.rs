@@ -129,6 +129,12 @@ impl Value {
         text
     }
 
+    /// Whether this is the path of something in a folder that every user can write to.
+    pub fn is_in_shared_folder(&self) -> bool {
+        let Value::Text(parts) = self else { return false };
+        parts[0].literal().is_some_and(|start| ["/tmp/", "/var/tmp/", "/dev/shm/"].iter().any(|folder| start.starts_with(folder)))
+    }
+
     /// The constant parts alone.
     pub fn constant_text(&self) -> String {
         self.options().iter().flat_map(Value::parts).map(|part| part.literal().unwrap_or(" ").to_owned()).collect()

@@ -4,6 +4,7 @@ mod python;
 mod rust;
 
 use crate::source::{Language, Source, Span};
+pub use crate::triage::words::{is_word_byte, word_at};
 
 /// Classes and modules nested deeper than this leave the outline in doubt.
 const MAX_NESTING: usize = 32;
@@ -44,16 +45,6 @@ pub fn scan(source: &Source) -> Option<Outline> {
         Language::Rust => rust::scan(&source.text),
         _ => None,
     }
-}
-
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
-}
-
-/// The identifier that starts at `at`, which may be empty.
-pub fn word_at(text: &str, at: usize) -> &str {
-    let rest = text.get(at..).unwrap_or_default();
-    &rest[..rest.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(rest.len())]
 }
 
 fn line_end(bytes: &[u8], from: usize) -> usize {

@@ -1,0 +1,119 @@
+//! The later passes. Each runs the items that name something which the pass before found to give outside data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+use rayon::prelude::*;
+
+use super::{Analysis, Learnt, gap};
+use crate::finding::Finding;
+use crate::flow::home::Home;
+use crate::flow::project::{Carrier, Knowledge};
+use crate::lower::module::{Module, mentions};
+use crate::rules::code;
+use crate::source::{FileName, Source, Span};
+
+/// In one file: the names whose users are to be run, and the offsets of further items.
+#[derive(Default)]
+struct Task {
+    /// Each with the word that must be in the file too: the class of a member.
+    names: BTreeSet<(String, Option<String>)>,
+    offsets: BTreeSet<usize>,
+}
+
+impl Analysis<'_> {
+    /// Follows values across files, on the current rayon pool, and gives the findings of all passes.
+    pub fn finish(&self) -> Vec<Finding> {
+        let take = |this: &Self| std::mem::take(&mut *this.learnt.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
+        let Learnt { mut findings, mut carriers, private, mut imports } = take(self);
+        imports.sort_unstable();
+        let mut knowledge = Knowledge::of_imports(imports);
+        let mut tasks = self.callers_elsewhere(private, &mut knowledge);
+        loop {
+            carriers.sort_unstable();
+            for carrier in carriers {
+                add_users(carrier, &mut knowledge, &mut tasks);
+            }
+            if tasks.is_empty() {
+                return code::one_for_each_fault(findings);
+            }
+            let round: Vec<_> = std::mem::take(&mut tasks).into_iter().collect();
+            round.par_iter().for_each(|(file, task)| {
+                let learnt = catch_unwind(AssertUnwindSafe(|| self.run_task(file, task, &knowledge)));
+                let failure = || Learnt { findings: vec![Finding::internal_error(file)], ..Learnt::default() };
+                self.learn(learnt.unwrap_or_else(|_| failure()));
+            });
+            let mut learnt = take(self);
+            findings.append(&mut learnt.findings);
+            carriers = learnt.carriers;
+        }
+    }
+
+    /// A private function that another file names is run again, with that file's calls in sight.
+    fn callers_elsewhere(&self, private: Vec<(FileName, usize, String)>, knowledge: &mut Knowledge) -> BTreeMap<FileName, Task> {
+        let mut questions = BTreeMap::<&FileName, Vec<&(FileName, usize, String)>>::new();
+        for function in &private {
+            knowledge.importers(&function.0, &function.2).for_each(|other| questions.entry(other).or_default().push(function));
+        }
+        let users = |(other, functions): (&FileName, Vec<&(FileName, usize, String)>)| {
+            let text = self.project.read(other).map(|source| source.text).unwrap_or_default();
+            let named = functions.into_iter().filter(|(_, _, name)| mentions(&text, name, Span::new(0, text.len())).next().is_some());
+            named.map(|function| (other.clone(), function.clone())).collect::<Vec<_>>()
+        };
+        let mut tasks = BTreeMap::<FileName, Task>::new();
+        for (user, (file, offset, name)) in questions.into_par_iter().flat_map(users).collect::<Vec<_>>() {
+            tasks.entry(file).or_default().offsets.insert(offset);
+            knowledge.private_users.insert((user, name));
+        }
+        tasks
+    }
+
+    fn run_task(&self, file: &FileName, task: &Task, knowledge: &Knowledge) -> Learnt {
+        let mut learnt = Learnt::default();
+        let Some(source) = self.project.read(file) else { return learnt };
+        let uses = uses(&source, task);
+        if uses.is_empty() {
+            return learnt;
+        }
+        let home = Home::of_file(&Rc::new(Module::on_demand(source)));
+        let mut roots: Vec<_> = uses.into_iter().filter(|at| !home.module.is_prose(*at)).filter_map(|at| home.item_at(at)).collect();
+        roots.dedup_by_key(|(home, at)| (home.id, *at));
+        let is_exhausted = self.run_roots(&home, &roots, knowledge, &mut learnt);
+        learnt.findings.extend(gap(&home.module, is_exhausted));
+        learnt
+    }
+}
+
+fn add_users(carrier: Carrier, knowledge: &mut Knowledge, tasks: &mut BTreeMap<FileName, Task>) {
+    if knowledge.carriers.contains_key(&carrier.id) {
+        return;
+    }
+    let imported = carrier.class.as_ref().unwrap_or(&carrier.name);
+    for file in knowledge.importers(&carrier.file, imported).chain([&carrier.file]) {
+        tasks.entry(file.clone()).or_default().names.insert((carrier.name.clone(), carrier.class.clone()));
+    }
+    knowledge.carriers.insert(carrier.id, carrier.summary);
+    knowledge.carrier_names.insert(carrier.name);
+}
+
+/// Where the file uses the task's names, under their aliases too.
+fn uses(source: &Source, task: &Task) -> BTreeSet<usize> {
+    let (text, mut offsets) = (source.text.as_str(), task.offsets.clone());
+    let all = |word| mentions(text, word, Span::new(0, text.len()));
+    for (name, class) in &task.names {
+        if class.as_ref().is_some_and(|class| all(class).next().is_none()) {
+            continue;
+        }
+        for at in all(name) {
+            let before = &text[..at];
+            match text[at + name.len()..].strip_prefix(" as ") {
+                Some(rest) => offsets.extend(all(crate::triage::words::word_at(rest, 0)).skip(1)),
+                None if before.ends_with("def ") || before.ends_with("fn ") => {}
+                None if class.is_some() && !before.ends_with(['.', ':']) => {}
+                None => drop(offsets.insert(at)),
+            }
+        }
+    }
+    offsets
+}

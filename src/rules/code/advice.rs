@@ -1,0 +1,217 @@
+//! What to write instead of a call that reaches a sink. For a shell, that is this very command in a safe form.
+
+use super::syntax::{expression_at, walk_around};
+use crate::flow::events::{Event, Sink};
+use crate::flow::safety::Danger;
+use crate::lower::model::{Expr, Kind, Op};
+use crate::lower::strings::{self, brace_template};
+use crate::source::Language;
+
+pub const REMOTE_SCRIPT: &str = "Save the script to a file, compare its SHA-256 with one that you keep here, and only then run it.";
+
+/// A part of a command as it is written.
+#[derive(Clone)]
+pub enum Piece {
+    Text(String),
+    Code(String),
+}
+
+pub fn safe_form(event: &Event, sink: &Sink) -> String {
+    let language = event.source().language;
+    let (is_python, is_rust) = (language == Language::Python, language == Language::Rust);
+    match sink.danger {
+        Danger::Shell | Danger::Argv => return shell_form(event, sink),
+        Danger::Code if is_python && matches!(&*sink.name, "eval" | "exec") => {
+            "Read data with `ast.literal_eval` or `json.loads`, and pick behaviour from a dict of functions."
+        }
+        Danger::Code => "Keep the program constant, and pass the value as an argument after it or in the environment.",
+        Danger::Sql if is_rust => "Keep the text constant, with `$1` or `?1` for the value, and bind it. Pick a table or a column with a `match`.",
+        Danger::Sql => "Keep the text constant, with a placeholder for the value, and pass the value beside it. Check a table or a column against a fixed set.",
+        Danger::Deserialize if sink.name.contains("yaml") => "Use `yaml.safe_load`.",
+        Danger::Deserialize if sink.name.contains("torch") => "Pass `weights_only=True`, or use safetensors.",
+        Danger::Deserialize => "Use a format that holds only data, such as JSON, or check a signature before you load.",
+        Danger::Path if is_rust => "Canonicalise the joined path, and refuse it unless it `starts_with` the canonical root.",
+        Danger::Path if is_python => "Resolve the path and refuse it unless it is inside the root: `(root / name).resolve().is_relative_to(root)`.",
+        Danger::Path => "Refuse the value unless it is a plain name: `[[ $name =~ ^[a-z0-9_-]+$ ]] || exit 1`.",
+        Danger::Url => "Parse the URL, and refuse it unless its host is in a fixed set.",
+        Danger::Html if is_rust => "Escape the value, as with `html_escape::encode_text`, or render a template that does.",
+        Danger::Html => "Escape the value with `html.escape`, or render a template that does.",
+        Danger::Template => "Keep the template constant, and pass the value as one of its variables.",
+        Danger::Redirect => "Refuse the address unless its host is in a fixed set, or send a key that picks one of your own pages.",
+        Danger::Xpath => "Pass the value as a variable: `tree.xpath(\"//a[@id=$id]\", id=value)`, or compare in your own code.",
+        Danger::Ldap => "Escape each value with the library's filter escape, such as `escape_filter_chars`.",
+        Danger::Xml => "Turn external entities off (`resolve_entities=False`), or parse with `defusedxml`.",
+        Danger::Session => "Store what the server has verified, or check the value against a fixed set first.",
+    }
+    .to_owned()
+}
+
+fn shell_form(event: &Event, sink: &Sink) -> String {
+    let language = event.source().language;
+    let pieces = expression_at(event, sink.argument.span).filter(|expr| !matches!(expr.kind, Kind::List(_))).map(|expr| pieces(event, expr, 3));
+    let pieces = pieces.filter(|pieces| pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if !text.trim().is_empty())));
+    let words = pieces.as_deref().and_then(plain_words);
+    let example = match (language, &words, &pieces) {
+        (Language::Python, Some(words), _) => {
+            let callee = if sink.name.starts_with("subprocess.") && !sink.name.contains("getoutput") { &sink.name } else { "subprocess.run" };
+            format!("Pass a list, and no shell: `{callee}({})`.", python_list(words))
+        }
+        (Language::Rust, Some(words), _) => format!("Start the program itself: `{}`.", rust_command(words)),
+        (Language::Python, None, Some(pieces)) if sink.exposed.is_some() => format!("Quote each value: `{}`.", python_quoted(pieces)),
+        _ => String::new(),
+    };
+    if !example.is_empty() && example.len() < 240 && !example.contains('\n') {
+        return example;
+    }
+    match (language, &*sink.name) {
+        (Language::Python, _) if sink.exposed.is_none() => "Where no shell syntax is needed, pass a list of words and no shell.",
+        (Language::Python, _) => "Pass a list of words and no shell, as in `subprocess.run([\"ls\", \"--\", name])`, or put each value through `shlex.quote`.",
+        (Language::Rust, _) => "Start the program itself with `.arg` for each word, or pass values after the script: `.args([\"-c\", \"ls -- \\\"$1\\\"\", \"sh\", name])`.",
+        (_, "eval") => "Run the command itself, from an array (`\"${command[@]}\"`); assign with `printf -v`; or quote the value with `${value@Q}`.",
+        (_, "ssh") => "Quote the value for the far shell: `ssh host \"ls -- ${value@Q}\"`.",
+        (_, "trap") => "Put the command in single quotes, so that the value is expanded when the trap runs.",
+        _ => "Put the script in single quotes and pass the value after it: `sh -c 'ls -- \"$1\"' sh \"$value\"`.",
+    }
+    .to_owned()
+}
+
+/// `reach` is how many variables may be traced back to their only assignment.
+pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
+    let code = |expr: &Expr| Piece::Code(event.source().slice(expr.span).to_owned());
+    let inner = |expr: &Expr| crate::parse::syntax::deeper(|| pieces(event, expr, 0));
+    match &expr.kind {
+        Kind::Str(text) => vec![Piece::Text(text.to_string())],
+        Kind::Format(parts) => parts.iter().flat_map(inner).collect(),
+        Kind::Binary(Op::Add, left, right) => [inner(left), inner(right)].concat(),
+        Kind::Binary(Op::Mod, template, values) if template.as_str().is_some() => {
+            let values = if let Kind::List(values) = &values.kind { values.as_slice() } else { std::slice::from_ref(&**values) };
+            let texts: Vec<_> = template.as_str().unwrap_or_default().split("%s").collect();
+            if texts.len() != values.len() + 1 || texts.iter().any(|text| text.contains('%')) {
+                return vec![code(expr)];
+            }
+            texts.iter().enumerate().flat_map(|(at, text)| [Piece::Text((*text).to_owned())].into_iter().chain(values.get(at).map(code))).collect()
+        }
+        Kind::Call(call) => {
+            let Kind::Attr(template, method) = &call.callee.kind else { return vec![code(expr)] };
+            let mut values = call.args.iter().filter(|arg| arg.name.is_none());
+            let piece = |piece| match piece {
+                strings::Piece::Text(text) => Some(Piece::Text(text.to_owned())),
+                strings::Piece::Field { name: "", spec: "" } => values.next().map(|arg| code(&arg.value)),
+                strings::Piece::Field { name, spec: "" } => call.args.iter().find(|arg| arg.name.as_deref() == Some(name)).map(|arg| code(&arg.value)),
+                strings::Piece::Field { .. } => None,
+            };
+            let template = template.as_str().filter(|_| &**method == "format");
+            template.and_then(|template| brace_template(template).into_iter().map(piece).collect()).unwrap_or_else(|| vec![code(expr)])
+        }
+        Kind::Name(name) if reach > 0 => {
+            let mut values = Vec::new();
+            walk_around(event, &mut |other| match &other.kind {
+                Kind::Assign(assign) if assign.target.last_name() == Some(name) => values.push(assign),
+                _ => {}
+            });
+            match values.as_slice() {
+                [only] if only.op.is_none() => pieces(event, &only.value, reach - 1),
+                _ => vec![code(expr)],
+            }
+        }
+        _ => vec![code(expr)],
+    }
+}
+
+/// The words of a command that needs no shell: a fixed program, and no operators, patterns or variables.
+pub fn plain_words(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
+    const BUILT_INS: [&str; 12] = ["cd", "export", "source", ".", "exit", "set", "unset", "eval", "exec", "ulimit", "umask", "if"];
+    let (mut words, mut quote) = (vec![Vec::new()], None);
+    for piece in pieces {
+        let Piece::Text(text) = piece else {
+            words.last_mut()?.push(unquoted(piece));
+            continue;
+        };
+        for c in text.chars() {
+            match (c, quote, words.last_mut()?.last_mut()) {
+                ('\'' | '"', None, _) => quote = Some(c),
+                (_, Some(open), last) if open == c => {
+                    quote = None;
+                    last?;
+                }
+                ('$' | '`' | '\\' | '\n', ..) => return None,
+                (_, None, _) if "|&;<>()*?[]{}~#!".contains(c) => return None,
+                (' ' | '\t', None, _) => words.push(Vec::new()),
+                (_, _, Some(Piece::Text(word))) => word.push(c),
+                _ => words.last_mut()?.push(Piece::Text(c.into())),
+            }
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    let is_program = matches!(words.first()?.as_slice(), [Piece::Text(program)] if !program.contains('=') && !BUILT_INS.contains(&program.as_str()));
+    let is_many = |piece: &Piece| matches!(piece, Piece::Code(code) if code.contains(".join(") && !code.contains("path.join("));
+    (quote.is_none() && is_program && !words.iter().flatten().any(is_many)).then_some(words)
+}
+
+/// In a list, a value needs no quoting.
+fn unquoted(piece: &Piece) -> Piece {
+    let Piece::Code(code) = piece else { return piece.clone() };
+    let inner = ["shlex.quote(", "pipes.quote(", "quote("].iter().find_map(|start| code.strip_prefix(start)?.strip_suffix(')'));
+    Piece::Code(inner.unwrap_or(code).to_owned())
+}
+
+fn template(word: &[Piece], field: impl Fn(&str) -> String) -> String {
+    let part = |piece: &Piece| match piece {
+        Piece::Text(text) => text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('{', "{{").replace('}', "}}"),
+        Piece::Code(code) => field(code),
+    };
+    word.iter().map(part).collect()
+}
+
+pub fn python_list(words: &[Vec<Piece>]) -> String {
+    let word = |word: &Vec<Piece>| match word.as_slice() {
+        [Piece::Text(text)] => format!("\"{}\"", text.replace('"', "\\\"")),
+        [Piece::Code(code)] => code.clone(),
+        _ => format!("f\"{}\"", template(word, |code| format!("{{{}}}", code.replace('"', "'")))),
+    };
+    format!("[{}]", words.iter().map(word).collect::<Vec<_>>().join(", "))
+}
+
+/// `shlex.quote` brings its own quotes, so those that were written around a value go.
+fn python_quoted(pieces: &[Piece]) -> String {
+    let mut pieces: Vec<_> = pieces.iter().map(unquoted).collect();
+    let mut open = None;
+    for at in 0..pieces.len() {
+        match (&pieces[at], open) {
+            (Piece::Text(text), _) => {
+                open = text.chars().fold(open, |open, c| match open {
+                    None if c == '\'' || c == '"' => Some(c),
+                    Some(quote) if quote == c => None,
+                    _ => open,
+                });
+            }
+            (Piece::Code(code), Some(quote)) => pieces[at] = Piece::Code(format!("{quote}{code}")),
+            _ => {}
+        }
+    }
+    let field = |code: &str| {
+        let quote = code.chars().next().filter(|c| matches!(c, '\'' | '"')).filter(|_| open.is_none() && code.matches(['\'', '"']).count() % 2 == 1);
+        let (mark, code) = quote.map_or((String::new(), code), |quote| (quote.to_string().replace('"', "\\\""), &code[1..]));
+        format!("{mark}{{shlex.quote({})}}{mark}", code.replace('"', "'"))
+    };
+    format!("f\"{}\"", template(&pieces, field)).replace("''{", "{").replace("}''", "}").replace("\\\"\\\"{", "{").replace("}\\\"\\\"", "}")
+}
+
+pub fn rust_command(words: &[Vec<Piece>]) -> String {
+    format!("Command::new{}", rust_arguments(words))
+}
+
+/// What follows `Command::new`.
+pub fn rust_arguments(words: &[Vec<Piece>]) -> String {
+    let word = |word: &Vec<Piece>| match word.as_slice() {
+        [Piece::Text(text)] => format!("{text:?}"),
+        _ => {
+            let values: String = word.iter().filter_map(|piece| if let Piece::Code(code) = piece { Some(format!(", {code}")) } else { None }).collect();
+            match word.as_slice() {
+                [Piece::Code(code)] if code.chars().all(|c| c.is_alphanumeric() || "_.()".contains(c)) => format!("{code}.to_string()"),
+                _ => format!("format!(\"{}\"{values})", template(word, |_| "{}".into())),
+            }
+        }
+    };
+    words.iter().enumerate().map(|(at, each)| format!("{}({})", if at == 0 { "" } else { ".arg" }, word(each))).collect()
+}

@@ -1,0 +1,55 @@
+//! `fail-open` in a script: an audit, a checksum or a signature check whose failure is dropped.
+
+use super::syntax::{called, has, leaves};
+use crate::finding::{Finding, Level};
+use crate::flow::tables::Tables;
+use crate::lower::commands::{launches, program_name};
+use crate::lower::hosts::Script;
+use crate::lower::model::{Expr, Kind, Op};
+use crate::source::{Source, Span};
+
+pub fn check(source: &Source, script: &Script, body: &[Expr], tables: &Tables) -> Vec<Finding> {
+    let keeps_status = script.pipefail || script.text.contains("pipefail") || script.text.contains("PIPESTATUS");
+    let (mut findings, mut conditions) = (Vec::new(), Vec::<Span>::new());
+    let mut visit = |expr: &Expr| {
+        let (gate, how, help) = match &expr.kind {
+            Kind::If(parts) => return conditions.push(parts[0].span),
+            Kind::Binary(Op::Or, step, fallback) if !conditions.iter().any(|span| span.contains(expr.span)) && drops_status(fallback) => {
+                (gate(step, tables), "is dropped", "Let it fail the script, or keep its status (`|| status=$?`) and exit with that.")
+            }
+            Kind::Pipeline(stages) if !keeps_status && stages.last().and_then(called).is_some_and(|last| matches!(last, "tee" | "cat" | "tail" | "head" | "sed" | "sort")) => {
+                (stages[..stages.len() - 1].iter().find_map(|stage| gate(stage, tables)), "is lost in this pipeline", "Add `set -o pipefail` before it.")
+            }
+            _ => return,
+        };
+        let Some(gate) = gate else { return };
+        let message = format!("A failure of `{gate}` {how}, so the script goes on as if the check had passed.");
+        findings.push(Finding::new("fail-open", Level::Warning, source.place(expr.span), message).help(help));
+    };
+    body.iter().for_each(|statement| statement.walk(&mut visit));
+    findings
+}
+
+fn drops_status(fallback: &Expr) -> bool {
+    let is_idle = |part: &Expr| called(part).is_none_or(|program| matches!(program, "true" | ":" | "echo" | "printf")) && !matches!(part.kind, Kind::Assign(_));
+    let exits_well = matches!(&fallback.kind, Kind::Command(exit) if called(fallback) == Some("exit") && exit.words.get(1).and_then(|word| word.value.as_str()) == Some("0"));
+    exits_well || (!leaves(fallback) && !has(fallback, |part| !is_idle(part)))
+}
+
+/// The check that a step makes, if it is one.
+fn gate<'a>(step: &Expr, tables: &'a Tables) -> Option<&'a str> {
+    let command = match &step.kind {
+        Kind::Command(command) => command,
+        Kind::Pipeline(stages) => return gate(stages.last()?, tables),
+        Kind::Binary(Op::And, _, last) => return gate(last, tables),
+        _ => return None,
+    };
+    let words: Vec<_> = command.words.iter().map(|word| word.value.as_str().unwrap_or("?")).collect();
+    let inner = &words[launches(&words).last()?.words.clone()];
+    let inner = if inner.get(1) == Some(&"-m") { &inner[2..] } else { inner };
+    let is_run = |gate: &&String| {
+        let mut wanted = gate.split(' ');
+        wanted.next() == inner.first().map(|program| program_name(program)) && wanted.all(|word| inner.contains(&word))
+    };
+    tables.words("gates").iter().find(is_run).filter(|_| !inner.iter().any(|word| matches!(*word, "--version" | "fix" | "--help"))).map(String::as_str)
+}
