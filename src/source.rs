@@ -78,7 +78,8 @@ impl Source {
     /// The whole lines that `span` lies on.
     pub fn lines_around(&self, span: Span) -> &str {
         let start = self.slice(Span::new(0, span.start)).rfind('\n').map_or(0, |end| end + 1);
-        let end = self.slice(Span::new(span.end, self.text.len())).find('\n').map_or(self.text.len(), |at| span.end + at);
+        let end =
+            self.slice(Span::new(span.end, self.text.len())).find('\n').map_or(self.text.len(), |at| span.end + at);
         self.slice(Span::new(start, end))
     }
 

@@ -25,7 +25,8 @@ struct Task {
 impl Analysis<'_> {
     /// Follows values across files, on the current rayon pool, and gives the findings of all passes.
     pub fn finish(&self) -> Vec<Finding> {
-        let take = |this: &Self| std::mem::take(&mut *this.learnt.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
+        let take =
+            |this: &Self| std::mem::take(&mut *this.learnt.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
         let Learnt { mut findings, mut carriers, private, mut imports } = take(self);
         imports.sort_unstable();
         let mut knowledge = Knowledge::of_imports(imports);
@@ -51,14 +52,22 @@ impl Analysis<'_> {
     }
 
     /// A private function that another file names is run again, with that file's calls in sight.
-    fn callers_elsewhere(&self, private: Vec<(FileName, usize, String)>, knowledge: &mut Knowledge) -> BTreeMap<FileName, Task> {
+    fn callers_elsewhere(
+        &self,
+        private: Vec<(FileName, usize, String)>,
+        knowledge: &mut Knowledge,
+    ) -> BTreeMap<FileName, Task> {
         let mut questions = BTreeMap::<&FileName, Vec<&(FileName, usize, String)>>::new();
         for function in &private {
-            knowledge.importers(&function.0, &function.2).for_each(|other| questions.entry(other).or_default().push(function));
+            knowledge
+                .importers(&function.0, &function.2)
+                .for_each(|other| questions.entry(other).or_default().push(function));
         }
         let users = |(other, functions): (&FileName, Vec<&(FileName, usize, String)>)| {
             let text = self.project.read(other).map(|source| source.text).unwrap_or_default();
-            let named = functions.into_iter().filter(|(_, _, name)| mentions(&text, name, Span::new(0, text.len())).next().is_some());
+            let named = functions
+                .into_iter()
+                .filter(|(_, _, name)| mentions(&text, name, Span::new(0, text.len())).next().is_some());
             named.map(|function| (other.clone(), function.clone())).collect::<Vec<_>>()
         };
         let mut tasks = BTreeMap::<FileName, Task>::new();
@@ -77,7 +86,8 @@ impl Analysis<'_> {
             return learnt;
         }
         let home = Home::of_file(&Rc::new(Module::on_demand(source)));
-        let mut roots: Vec<_> = uses.into_iter().filter(|at| !home.module.is_prose(*at)).filter_map(|at| home.item_at(at)).collect();
+        let mut roots: Vec<_> =
+            uses.into_iter().filter(|at| !home.module.is_prose(*at)).filter_map(|at| home.item_at(at)).collect();
         roots.dedup_by_key(|(home, at)| (home.id, *at));
         let is_exhausted = self.run_roots(&home, &roots, knowledge, &mut learnt);
         learnt.findings.extend(gap(&home.module, is_exhausted));

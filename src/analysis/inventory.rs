@@ -96,7 +96,8 @@ impl Inventory {
             What::Sink(sink) if sink.danger == Danger::Shell => return self.shell_starts.push(event.span),
             _ => return,
         };
-        let signature: Vec<_> = tables.rows.signatures.get(&*call.name).iter().flat_map(|names| names.split(' ')).collect();
+        let signature: Vec<_> =
+            tables.rows.signatures.get(&*call.name).iter().flat_map(|names| names.split(' ')).collect();
         let is_unseen = |arg: &Argument| arg.name.as_deref().is_some_and(|name| name.starts_with('*'));
         let argument = |(at, arg): (usize, &Argument)| {
             let keyword = arg.name.as_deref().filter(|name| !name.starts_with('='));
@@ -104,16 +105,33 @@ impl Inventory {
             let name = arg.name.as_deref().map(|name| name.trim_start_matches('=')).or(signature.get(at).copied());
             let constant = arg.value.spelled().filter(|_| arg.value.opaque().is_none());
             let is_string = matches!(arg.value, Value::Text(_));
-            let constant = constant.map(|text| if language == Language::Rust && matches!(arg.value, Value::Bool(_)) { text.to_lowercase() } else { text });
+            let constant = constant.map(|text| {
+                if language == Language::Rust && matches!(arg.value, Value::Bool(_)) {
+                    text.to_lowercase()
+                } else {
+                    text
+                }
+            });
             CallArgument { name: name.map(str::to_owned), position, constant, is_string, span: arg.span }
         };
         let seen = call.args.iter().take_while(|arg| arg.name.as_deref() != Some("*")).count();
-        let args = call.args.iter().enumerate().filter(|(at, arg)| !is_unseen(arg) && (*at < seen || arg.name.is_some()));
+        let args =
+            call.args.iter().enumerate().filter(|(at, arg)| !is_unseen(arg) && (*at < seen || arg.name.is_some()));
         let name = call.name.strip_prefix('?').unwrap_or(&call.name).to_owned();
-        let site = CallSite { name, span: event.span, args: args.map(argument).collect(), open: call.args.iter().any(is_unseen) };
+        let site = CallSite {
+            name,
+            span: event.span,
+            args: args.map(argument).collect(),
+            open: call.args.iter().any(is_unseen),
+        };
         // A call in a loop is met more than once, and is constant only if it was the same each time.
         match self.calls.iter_mut().rev().take(64).find(|known| known.span == site.span && known.name == site.name) {
-            Some(known) => known.args.iter_mut().zip(&site.args).filter(|(a, b)| a.constant != b.constant).for_each(|(a, _)| a.constant = None),
+            Some(known) => known
+                .args
+                .iter_mut()
+                .zip(&site.args)
+                .filter(|(a, b)| a.constant != b.constant)
+                .for_each(|(a, _)| a.constant = None),
             None => self.calls.push(site),
         }
     }
@@ -127,7 +145,8 @@ impl Inventory {
             Kind::Function(function) if is_test(function, home.module.source.language) => self.tests.push(expr.span),
             // A call in code that the engine finds dead is still a call, with a name as the imports so far resolve it.
             Kind::Call(call) if self.calls.binary_search_by_key(&expr.span, |call| call.span).is_err() => {
-                let written = call.callee.dotted().or_else(|| call.callee.last_name().map(|method| format!(".{method}")));
+                let written =
+                    call.callee.dotted().or_else(|| call.callee.last_name().map(|method| format!(".{method}")));
                 let name = home.module.imports().resolved(&written.unwrap_or_default());
                 unreached.push(CallSite { name, span: expr.span, args: Vec::new(), open: !call.args.is_empty() });
             }
@@ -138,8 +157,14 @@ impl Inventory {
 
 fn is_test(function: &Function, language: Language) -> bool {
     let is_test_attribute = |attribute: &Expr| match &attribute.kind {
-        Kind::Call(call) => call.callee.last_name().is_some_and(|name| matches!(&**name, "test" | "rstest" | "test_case")),
+        Kind::Call(call) => {
+            call.callee.last_name().is_some_and(|name| matches!(&**name, "test" | "rstest" | "test_case"))
+        }
         _ => false,
     };
-    if language == Language::Rust { function.decorators.iter().any(is_test_attribute) } else { function.name.starts_with("test") }
+    if language == Language::Rust {
+        function.decorators.iter().any(is_test_attribute)
+    } else {
+        function.name.starts_with("test")
+    }
 }

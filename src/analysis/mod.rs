@@ -59,7 +59,8 @@ impl<'a> Analysis<'a> {
         let has_lists = self.exhaustive || allowlist::concerns(source);
         let triggers = self.triggers[slot].get_or_init(|| triggers::of(tables, source.language));
         let hits = if self.exhaustive { Vec::new() } else { triggers::hits(triggers, source, &imports, tables) };
-        let mut learnt = Learnt { imports: vec![(source.name.clone(), imports.words.as_slice().into())], ..Learnt::default() };
+        let mut learnt =
+            Learnt { imports: vec![(source.name.clone(), imports.words.as_slice().into())], ..Learnt::default() };
         let mut findings = Vec::new();
         if has_lists || !hits.is_empty() {
             let module = if has_lists { Module::whole(source.clone()) } else { Module::on_demand(source.clone()) };
@@ -109,7 +110,9 @@ fn gap(module: &Module, is_exhausted: bool) -> Option<Finding> {
     let source = &module.source;
     match (module.limit.get(), module.first_error.get()) {
         (Some(limit), _) => Some(Finding::unscanned(&source.name, limit)),
-        _ if is_exhausted => Some(Finding::unscanned(&source.name, "it is past the limit on the effort to follow values")),
+        _ if is_exhausted => {
+            Some(Finding::unscanned(&source.name, "it is past the limit on the effort to follow values"))
+        }
         (None, error) => error.map(|span| Finding::parse_error(source.place(span))),
     }
 }

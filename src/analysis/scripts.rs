@@ -7,10 +7,10 @@ use crate::finding::Finding;
 use crate::flow::engine::Engine;
 use crate::flow::home::Home;
 use crate::flow::project::Knowledge;
+use crate::lower::bash;
 use crate::lower::hosts::{self, Script};
 use crate::lower::model::Expr;
 use crate::lower::module::Module;
-use crate::lower::bash;
 use crate::rules::{allowlist, code};
 use crate::source::{Language, Source};
 
@@ -27,7 +27,9 @@ pub fn lower(module: &Module) -> Vec<(Script, Vec<Expr>)> {
 impl Analysis<'_> {
     pub(super) fn check_scripts(&self, source: &Source) -> Vec<Finding> {
         use Language::{Bash, Dockerfile, Makefile, Markdown, Workflow};
-        if !matches!(source.language, Bash | Workflow | Dockerfile | Makefile) && (source.language, source.name.base()) != (Markdown, "BUILD.md") {
+        if !matches!(source.language, Bash | Workflow | Dockerfile | Makefile)
+            && (source.language, source.name.base()) != (Markdown, "BUILD.md")
+        {
             return Vec::new();
         }
         let (library, knowledge) = (&self.project.library, Knowledge::default());

@@ -15,12 +15,18 @@ use crate::triage::{Cue, Hit, Needs, Triggers};
 
 pub fn of(tables: &Tables, language: Language) -> Triggers {
     let (mut triggers, rows) = (Triggers::default(), &tables.rows);
-    let is_member = |name: &String| name.starts_with('.') || name.contains('*') || name.rsplit_once('.').is_some_and(|(owner, _)| rows.types.contains_key(owner));
-    let names = |patterns: &[String]| patterns.iter().flat_map(|pattern| expand(pattern)).partition::<Vec<_>, _>(is_member);
+    let is_member = |name: &String| {
+        name.starts_with('.')
+            || name.contains('*')
+            || name.rsplit_once('.').is_some_and(|(owner, _)| rows.types.contains_key(owner))
+    };
+    let names =
+        |patterns: &[String]| patterns.iter().flat_map(|pattern| expand(pattern)).partition::<Vec<_>, _>(is_member);
     let mut add_calls = |calls: &[String], when: &Option<Condition>, near: &[String], end: &str| {
         let (members, exact) = names(calls);
         let keywords = when.as_ref().filter(|_| !members.is_empty()).and_then(keyword_cues);
-        let cues = keywords.unwrap_or_else(|| members.iter().map(|name| Cue::new(&format!(".{}{end}", last_segment(name)))).collect());
+        let cues = keywords
+            .unwrap_or_else(|| members.iter().map(|name| Cue::new(&format!(".{}{end}", last_segment(name)))).collect());
         triggers.add(cues, exact, Needs { near: near.to_vec(), ..Needs::default() });
     };
     for sink in rows.sink.iter().filter(|sink| sink.kind.needs_proof()) {
@@ -28,23 +34,49 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
     }
     rows.misuse.iter().for_each(|row| add_calls(&row.calls, &row.when, &row.near, "("));
     for row in rows.misuse.iter().filter(|row| !row.settings.is_empty()) {
-        let cues = row.settings.iter().flat_map(|pattern| expand(pattern)).map(|name| setting_cue(last_segment(&name), row.when.as_ref()));
+        let cues = row
+            .settings
+            .iter()
+            .flat_map(|pattern| expand(pattern))
+            .map(|name| setting_cue(last_segment(&name), row.when.as_ref()));
         triggers.add(cues, [], Needs { near: row.near.clone(), ..Needs::default() });
     }
 
     // A source that is a member of a library's type is found from where a value of that type is made.
     let (members, mut sources) = names(&rows.source.iter().flat_map(|row| row.names.clone()).collect::<Vec<_>>());
-    sources.extend(rows.carriers.iter().filter_map(|carrier| rows.types.get(carrier)).flat_map(|makers| names(makers).1));
+    sources
+        .extend(rows.carriers.iter().filter_map(|carrier| rows.types.get(carrier)).flat_map(|makers| names(makers).1));
     sources.extend(rows.objects.iter().filter(|object| object.ends_with(".request")).cloned());
-    triggers.add(members.iter().filter(|name| name.starts_with('.')).map(|name| Cue::new(name)), sources, Needs::default());
+    triggers.add(
+        members.iter().filter(|name| name.starts_with('.')).map(|name| Cue::new(name)),
+        sources,
+        Needs::default(),
+    );
 
     for row in &rows.trigger {
-        let imports = row.imports.iter().flat_map(|word| if word == "@frameworks" { rows.frameworks.clone() } else { vec![word.clone()] });
-        let beside = row.beside.iter().map(|texts| texts.split('|').flat_map(|text| spelled_out(text, tables)).collect());
-        let needs = Needs { imports: imports.collect(), files: row.files.clone(), beside: beside.collect(), ..Needs::default() };
-        triggers.add(row.words.iter().map(|word| Cue::new(word)), row.calls.iter().flat_map(|pattern| expand(pattern)), needs);
+        let imports = row
+            .imports
+            .iter()
+            .flat_map(|word| if word == "@frameworks" { rows.frameworks.clone() } else { vec![word.clone()] });
+        let beside =
+            row.beside.iter().map(|texts| texts.split('|').flat_map(|text| spelled_out(text, tables)).collect());
+        let needs = Needs {
+            imports: imports.collect(),
+            files: row.files.clone(),
+            beside: beside.collect(),
+            ..Needs::default()
+        };
+        triggers.add(
+            row.words.iter().map(|word| Cue::new(word)),
+            row.calls.iter().flat_map(|pattern| expand(pattern)),
+            needs,
+        );
     }
-    let (keyword, error_paths) = if language == Language::Python { ("def ", &["except"][..]) } else { ("fn ", &["Err(", "Ok(", "_or(", "_or_else(", "is_err"][..]) };
+    let (keyword, error_paths) = if language == Language::Python {
+        ("def ", &["except"][..])
+    } else {
+        ("fn ", &["Err(", "Ok(", "_or(", "_or_else(", "is_err"][..])
+    };
     let beside = vec![error_paths.iter().map(|text| (*text).to_owned()).collect()];
     triggers.add([Cue::new(keyword)], [], Needs { is_definition: true, beside, ..Needs::default() });
     triggers
@@ -53,7 +85,9 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
 /// `@list` is each word of a vocabulary, and `@list"` each with a quote after it.
 fn spelled_out(text: &str, tables: &Tables) -> Vec<String> {
     match text.strip_prefix('@').map(|list| list.strip_suffix('"').map_or((list, false), |list| (list, true))) {
-        Some((list, true)) => tables.words(list).iter().flat_map(|word| [format!("{word}\""), format!("{word}'")]).collect(),
+        Some((list, true)) => {
+            tables.words(list).iter().flat_map(|word| [format!("{word}\""), format!("{word}'")]).collect()
+        }
         Some((list, false)) => tables.words(list).to_vec(),
         None => vec![text.to_owned()],
     }
@@ -62,7 +96,8 @@ fn spelled_out(text: &str, tables: &Tables) -> Vec<String> {
 /// A method that matters only with some keyword is found by that keyword, which is rarer.
 fn keyword_cues(when: &Condition) -> Option<Vec<Cue>> {
     let keywords = when.argument.as_str().split('|');
-    let is_needed = !when.is.iter().any(|word| word == "absent") && keywords.clone().all(|word| word.len() > 1 && word != "self");
+    let is_needed =
+        !when.is.iter().any(|word| word == "absent") && keywords.clone().all(|word| word.len() > 1 && word != "self");
     is_needed.then(|| keywords.map(|keyword| setting_cue(keyword, Some(when))).collect())
 }
 

@@ -28,12 +28,20 @@ pub enum What {
     Command(Vec<Argument>),
     Sink(Sink),
     /// A value is given to a variable, an attribute or a constant key. `owner` is the library type that has it.
-    Store { name: Name, owner: Option<Name>, value: Value },
+    Store {
+        name: Name,
+        owner: Option<Name>,
+        value: Value,
+    },
     Return(Value),
     Boundary(Boundary),
     /// The identity of a value whose type or range is tested.
     Compared(u64),
-    File { access: Access, path: Value, data: Value },
+    File {
+        access: Access,
+        path: Value,
+        data: Value,
+    },
 }
 
 #[derive(Clone)]

@@ -64,8 +64,16 @@ impl Home {
         let name = &self.module.source.name;
         let owner = match &self.parent {
             Some(parent) => parent.qualified(self.name()),
-            None if name.base().ends_with(".rs") => [vec!["crate".to_owned()], super::project::rust_module(name)].concat().join("."),
-            None => name.path().with_extension("").to_string_lossy().trim_start_matches("src/").trim_end_matches("/__init__").replace('/', "."),
+            None if name.base().ends_with(".rs") => {
+                [vec!["crate".to_owned()], super::project::rust_module(name)].concat().join(".")
+            }
+            None => name
+                .path()
+                .with_extension("")
+                .to_string_lossy()
+                .trim_start_matches("src/")
+                .trim_end_matches("/__init__")
+                .replace('/', "."),
         };
         format!("{owner}.{member}")
     }
@@ -138,7 +146,12 @@ impl fmt::Debug for Callable {
 
 impl Callable {
     pub fn item(home: &Rc<Home>, index: usize) -> Rc<Self> {
-        Rc::new(Self { home: home.clone(), definition: Definition::Item(index), captured: home.captured.clone(), frame: 0 })
+        Rc::new(Self {
+            home: home.clone(),
+            definition: Definition::Item(index),
+            captured: home.captured.clone(),
+            frame: 0,
+        })
     }
 
     pub fn span(&self) -> Span {
@@ -172,9 +185,11 @@ impl Callable {
     pub fn function(&self) -> Option<Rc<Function>> {
         match &self.definition {
             Definition::Nested(function) => Some(function.clone()),
-            Definition::Item(index) => self.home.module.code(&self.home.scope.items[*index]).iter().find_map(|expr| {
-                if let Kind::Function(function) = &expr.kind { Some(function.clone()) } else { None }
-            }),
+            Definition::Item(index) => {
+                self.home.module.code(&self.home.scope.items[*index]).iter().find_map(|expr| {
+                    if let Kind::Function(function) = &expr.kind { Some(function.clone()) } else { None }
+                })
+            }
         }
     }
 }

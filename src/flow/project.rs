@@ -69,8 +69,10 @@ impl Knowledge {
             let start = self.imports.partition_point(|(known, _)| *known < word);
             self.imports[start..].iter().take_while(move |(known, _)| *known == word).map(|(_, file)| *file)
         };
-        let indices: std::collections::BTreeSet<_> = [name, module_stem(file)].into_iter().map(word_hash).flat_map(having).collect();
-        let is_other = move |other: &&FileName| *other != file && (other.base().ends_with(".rs") == file.base().ends_with(".rs"));
+        let indices: std::collections::BTreeSet<_> =
+            [name, module_stem(file)].into_iter().map(word_hash).flat_map(having).collect();
+        let is_other =
+            move |other: &&FileName| *other != file && (other.base().ends_with(".rs") == file.base().ends_with(".rs"));
         indices.into_iter().map(|at| &self.files[at as usize]).filter(is_other)
     }
 }
@@ -114,7 +116,8 @@ pub fn candidates(from: &FileName, segments: &[&str], language: Language) -> Vec
         return sources.flat_map(|folder| below(&folder, segments, "py", "__init__.py")).collect();
     }
     let own = crate_folder(from);
-    let is_own_name = |name| own.parent().and_then(Path::file_name).is_some_and(|n| n.to_string_lossy().replace('-', "_") == name);
+    let is_own_name =
+        |name| own.parent().and_then(Path::file_name).is_some_and(|n| n.to_string_lossy().replace('-', "_") == name);
     let folder = match (segments[0], own.ancestors().nth(2)) {
         (name, _) if name == "crate" || is_own_name(name) => own.to_owned(),
         (name, Some(workspace)) => workspace.join(name.replace('_', "-")).join("src"),

@@ -294,7 +294,10 @@ impl Tables {
         let mut known = FxHashSet::default();
         Self {
             sources: index(&mut known, rows.source.iter().map(|row| (&row.names, row.kind))),
-            sanitisers: index(&mut known, rows.sanitisers.iter().map(|(danger, names)| (names, Safe::fit_for(*danger)))),
+            sanitisers: index(
+                &mut known,
+                rows.sanitisers.iter().map(|(danger, names)| (names, Safe::fit_for(*danger))),
+            ),
             effects: index(&mut known, rows.effects.iter().map(|(effect, names)| (names, *effect))),
             types: index(&mut known, rows.types.iter().map(|(name, others)| (others, name.clone()))),
             sinks: index(&mut known, rows.sink.iter().map(|row| &row.calls).zip(0..)),
@@ -311,7 +314,8 @@ impl Tables {
 
     /// Whether a row spells this name out, so that the call needs no following even if its code is in the project.
     pub fn models(&self, name: &str) -> bool {
-        self.knows(name) || self.effects.first(name).is_some_and(|_| self.knows(name.split('.').next().unwrap_or_default()))
+        self.knows(name)
+            || self.effects.first(name).is_some_and(|_| self.knows(name.split('.').next().unwrap_or_default()))
     }
 
     /// A list of `rules/flow/words.toml`.
@@ -339,7 +343,8 @@ impl Tables {
     /// Whether this call of a method would be a fault on a receiver of some type.
     pub fn may_matter_by_type(&self, call: &Invocation) -> bool {
         let is_met = |when: &Option<Condition>| when.as_ref().is_none_or(|when| when.holds_for(call));
-        call.name.starts_with('?') && self.misuses.of_any_type(call.method()).any(|row| is_met(&self.rows.misuse[*row].when))
+        call.name.starts_with('?')
+            && self.misuses.of_any_type(call.method()).any(|row| is_met(&self.rows.misuse[*row].when))
     }
 
     pub fn effect(&self, name: &str) -> Option<Effect> {

@@ -70,7 +70,15 @@ impl Module {
 
     pub fn of_code(source: Source, code: Vec<Expr>) -> Self {
         let top = Rc::new(Scope::of_code(code));
-        Self { source, top, prose: Vec::new(), first_error: Cell::new(None), limit: Cell::new(None), is_outlined: false, imported: OnceCell::new() }
+        Self {
+            source,
+            top,
+            prose: Vec::new(),
+            first_error: Cell::new(None),
+            limit: Cell::new(None),
+            is_outlined: false,
+            imported: OnceCell::new(),
+        }
     }
 
     fn outlined(source: Source, outline: outline::Outline) -> Self {
@@ -159,7 +167,8 @@ impl Module {
                 let mut in_import = false;
                 let of_line = |line| {
                     let imports = in_import || words(line).any(|word| word == "import");
-                    in_import = imports && (line.ends_with('\\') || ((in_import || line.contains('(')) && !line.contains(')')));
+                    in_import =
+                        imports && (line.ends_with('\\') || ((in_import || line.contains('(')) && !line.contains(')')));
                     if imports { line } else { targets(line.trim_start()) }
                 };
                 text.lines().map(of_line).collect()
@@ -234,7 +243,9 @@ fn targets(line: &str) -> &str {
         "for" => line.split(" in ").next().unwrap_or(line),
         "with" | "except" | "async" | "case" => line,
         _ if line.contains(":=") || line.contains(';') => line,
-        _ if callee.rsplit_once('.').is_some_and(|(_, method)| MUTATORS.contains(&method)) && !callee.contains('=') => callee,
+        _ if callee.rsplit_once('.').is_some_and(|(_, method)| MUTATORS.contains(&method)) && !callee.contains('=') => {
+            callee
+        }
         _ => {
             let before_value = &line[..line.find(['"', '\'']).unwrap_or(line.len()).min(call)];
             let end = before_value.rfind('=').or_else(|| line.find("] =").or(line.find("] +=")).or(line.find(") =")));

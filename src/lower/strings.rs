@@ -38,7 +38,10 @@ pub fn unescape(written: &str) -> String {
 pub enum Piece<'a> {
     Text(&'a str),
     /// `{name:spec}`. The name is empty for the next argument; the spec begins with its `:` or `!`.
-    Field { name: &'a str, spec: &'a str },
+    Field {
+        name: &'a str,
+        spec: &'a str,
+    },
 }
 
 pub fn brace_template(template: &str) -> Vec<Piece<'_>> {

@@ -21,7 +21,12 @@ impl Cue {
     pub fn new(written: &str) -> Self {
         let start = written.bytes().position(is_word_byte).unwrap_or(0);
         let word = word_at(written, start);
-        Self { before: written[..start].into(), word: word.into(), after: written[start + word.len()..].into(), harmless: Vec::new() }
+        Self {
+            before: written[..start].into(),
+            word: word.into(),
+            after: written[start + word.len()..].into(),
+            harmless: Vec::new(),
+        }
     }
 
     pub fn unless_given(self, harmless: Vec<&'static str>) -> Self {
@@ -48,7 +53,10 @@ impl Cue {
         let is_key = after.starts_with(['"', '\'']);
         let rest = after.trim_start_matches(['"', '\'', ']', ' ']);
         let rest = if is_key { rest } else { rest.strip_prefix(": bool ").unwrap_or(rest) };
-        let value = rest.strip_prefix('=').or(rest.strip_prefix(':').filter(|_| is_key)).filter(|value| !value.starts_with('='));
+        let value = rest
+            .strip_prefix('=')
+            .or(rest.strip_prefix(':').filter(|_| is_key))
+            .filter(|value| !value.starts_with('='));
         value.map(str::trim_start).is_some_and(|value| {
             let first = word_at(value, 0);
             !(self.harmless.contains(&first) && value[first.len()..].starts_with([',', ')', '\n', '}']))
@@ -85,8 +93,17 @@ pub struct Needs {
 
 impl Needs {
     pub fn is_met_in(&self, code: &str) -> bool {
-        let build = |texts| AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA)).build(texts).ok();
-        self.searchers.get_or_init(|| self.beside.iter().filter_map(build).collect()).iter().all(|searcher| searcher.is_match(code))
+        let build = |texts| {
+            AhoCorasick::builder()
+                .ascii_case_insensitive(true)
+                .kind(Some(AhoCorasickKind::ContiguousNFA))
+                .build(texts)
+                .ok()
+        };
+        self.searchers
+            .get_or_init(|| self.beside.iter().filter_map(build).collect())
+            .iter()
+            .all(|searcher| searcher.is_match(code))
     }
 }
 
@@ -102,7 +119,9 @@ mod tests {
     fn a_call_of_one_plain_string_is_left_out() {
         let cue = Cue::new(".execute(!");
         assert!(!fits(&cue, "db.execute('a' \"b\", row)"));
-        for code in ["db.execute('a' + b)", "db.execute(f'{a}')", "db.execute('a'.format(b))", "db.execute('\\', ' % a)"] {
+        for code in
+            ["db.execute('a' + b)", "db.execute(f'{a}')", "db.execute('a'.format(b))", "db.execute('\\', ' % a)"]
+        {
             assert!(fits(&cue, code), "{code}");
         }
     }

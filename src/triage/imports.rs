@@ -27,9 +27,14 @@ pub fn scan(source: &Source) -> Imports {
         }
         let line = &text[text.floor_char_boundary(at.saturating_sub(400))..at];
         let before = line.rsplit(['\n', ';', ':', '{', '}']).next().unwrap_or_default().trim();
-        let before = if before.is_empty() && line.trim_end().ends_with('\\') { line.trim_end().trim_end_matches('\\').rsplit('\n').next().unwrap_or_default().trim() } else { before };
+        let before = if before.is_empty() && line.trim_end().ends_with('\\') {
+            line.trim_end().trim_end_matches('\\').rsplit('\n').next().unwrap_or_default().trim()
+        } else {
+            before
+        };
         let rest = &text[at + keyword.len()..text.floor_char_boundary(at + LONGEST)];
-        let length = if source.language == Language::Python { imports.python(before, rest) } else { imports.rust(before, rest) };
+        let length =
+            if source.language == Language::Python { imports.python(before, rest) } else { imports.rust(before, rest) };
         if let Some(length) = length {
             imports.words.extend(words(before).chain(words(&rest[..length])).map(word_hash));
             imports.statements.push(Span::new(at, at + keyword.len() + length));
@@ -59,7 +64,9 @@ impl Imports {
     }
 
     pub fn is_in_statement(&self, offset: usize) -> bool {
-        self.statements.get(self.statements.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
+        self.statements
+            .get(self.statements.partition_point(|span| span.end <= offset))
+            .is_some_and(|span| span.start <= offset)
     }
 
     /// Gives the length of the statement after its `import`.
@@ -95,11 +102,19 @@ impl Imports {
     }
 
     fn rust(&mut self, before: &str, rest: &str) -> Option<usize> {
-        let length = rest.find(';').filter(|_| before.is_empty() || before.starts_with("pub") || before.ends_with(']'))?;
-        let tree: String = rest[..length].lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join(" ");
+        let length =
+            rest.find(';').filter(|_| before.is_empty() || before.starts_with("pub") || before.ends_with(']'))?;
+        let tree: String = rest[..length]
+            .lines()
+            .map(|line| line.split("//").next().unwrap_or_default())
+            .collect::<Vec<_>>()
+            .join(" ");
         let mut prefixes = vec![String::new()];
         for piece in tree.split_inclusive(['{', '}', ',']) {
-            let (path, alias) = piece.trim_end_matches(['{', '}', ',']).split_once(" as ").unwrap_or((piece.trim_end_matches(['{', '}', ',']), ""));
+            let (path, alias) = piece
+                .trim_end_matches(['{', '}', ','])
+                .split_once(" as ")
+                .unwrap_or((piece.trim_end_matches(['{', '}', ',']), ""));
             let path = format!("{}{}", prefixes.last()?, path.trim().trim_start_matches("::").replace("::", "."));
             if piece.ends_with('{') {
                 prefixes.push(path[..path.floor_char_boundary(300)].to_owned());
@@ -107,7 +122,8 @@ impl Imports {
             }
             let path = path.trim_end_matches(".self");
             let last = path.rsplit('.').next().unwrap_or_default();
-            self.bindings.push((if alias.is_empty() { last } else { alias.trim() }.into(), path.trim_end_matches(".*").into()));
+            self.bindings
+                .push((if alias.is_empty() { last } else { alias.trim() }.into(), path.trim_end_matches(".*").into()));
             prefixes.pop_if(|_| piece.ends_with('}'));
         }
         Some(length)
@@ -119,7 +135,11 @@ impl Imports {
         let mut aliases = Vec::new();
         for (local, path) in self.bindings.iter().filter(|(_, path)| matters(path)).take(MOST_SEARCHES) {
             for at in memmem::find_iter(text.as_bytes(), format!("= {local}\n").as_bytes()) {
-                aliases.extend(words(&text[text.floor_char_boundary(at.saturating_sub(80))..at]).last().map(|name| (name.to_owned(), path.clone())));
+                aliases.extend(
+                    words(&text[text.floor_char_boundary(at.saturating_sub(80))..at])
+                        .last()
+                        .map(|name| (name.to_owned(), path.clone())),
+                );
             }
         }
         aliases
@@ -133,12 +153,18 @@ mod tests {
 
     fn bound(language: Language, text: &str) -> String {
         let imports = scan(&Source { name: FileName::new("a"), language, text: text.into() });
-        imports.bindings.iter().filter(|(local, _)| !local.is_empty()).map(|(local, path)| format!("{local}={path} ")).collect()
+        imports
+            .bindings
+            .iter()
+            .filter(|(local, _)| !local.is_empty())
+            .map(|(local, path)| format!("{local}={path} "))
+            .collect()
     }
 
     #[test]
     fn python_imports_are_read_in_each_form() {
-        let text = "import a.b, c as d\nif x: from e import (f, # (note)\n g as h)\nfrom i \\\n import *\nimportant = 1\n";
+        let text =
+            "import a.b, c as d\nif x: from e import (f, # (note)\n g as h)\nfrom i \\\n import *\nimportant = 1\n";
         assert_eq!(bound(Language::Python, text), "a=a d=c f=e.f h=e.g *=i ");
     }
 

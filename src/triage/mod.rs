@@ -49,10 +49,16 @@ impl Triggers {
     pub fn find<'a>(&'a self, text: &str, imports: &Imports) -> Vec<Hit<'a>> {
         let aliases = imports.aliases(text, |path| self.starts.contains(path));
         let bindings = || imports.bindings.iter().chain(&aliases);
-        let renamed: Vec<_> = bindings().filter(|(local, path)| self.by_name.contains_key(path.as_str()) && !path.ends_with(local)).collect();
+        let renamed: Vec<_> = bindings()
+            .filter(|(local, path)| self.by_name.contains_key(path.as_str()) && !path.ends_with(local))
+            .collect();
         let mut filter = self.filter.clone();
         renamed.iter().for_each(|(local, _)| filter.add(local));
-        let is_on: Vec<_> = self.needs.iter().map(|needs| needs.imports.is_empty() || needs.imports.iter().any(|word| imports.has_word(word))).collect();
+        let is_on: Vec<_> = self
+            .needs
+            .iter()
+            .map(|needs| needs.imports.is_empty() || needs.imports.iter().any(|word| imports.has_word(word)))
+            .collect();
 
         let mut hits = Vec::new();
         filter.scan(text, |offset, word| {

@@ -63,7 +63,8 @@ impl Engine<'_> {
                 let whole = Argument::positional(self.eval(whole_expr), whole_expr.span);
                 let key = Argument::positional(self.eval(key), key.span);
                 let name = key.value.literal().map(Name::from);
-                let name = name.unwrap_or_else(|| format!("{}[]", whole_expr.last_name().map_or("", |name| name)).into());
+                let name =
+                    name.unwrap_or_else(|| format!("{}[]", whole_expr.last_name().map_or("", |name| name)).into());
                 self.stored(&name, Some(&whole.value), &value, span);
                 if let Some(api) = whole.value.api() {
                     let args = vec![key.clone(), Argument::positional(value.clone(), span)];
@@ -100,7 +101,11 @@ impl Engine<'_> {
         } else if self.frame.globals.contains(name) {
             self.share(&self.frame.home.file(), name, &value);
         }
-        if declares && self.is_rust() { self.state.variables.push((name.clone(), value)) } else { self.state.set(name, value) }
+        if declares && self.is_rust() {
+            self.state.variables.push((name.clone(), value))
+        } else {
+            self.state.set(name, value)
+        }
     }
 
     pub(super) fn with_member(&mut self, owner: &Value, name: &Name, value: Value) -> Value {
@@ -184,7 +189,8 @@ impl Engine<'_> {
             }),
             Kind::Binary(Op::Range, from, to) => {
                 let bound = |end: &Expr| end.as_str().and_then(|text| text.chars().next());
-                let safe = bound(from).zip(bound(to)).map_or(Safe::ALL, |(a, b)| Safe::lacking(|c| !(a..=b).contains(&c)));
+                let safe =
+                    bound(from).zip(bound(to)).map_or(Safe::ALL, |(a, b)| Safe::lacking(|c| !(a..=b).contains(&c)));
                 self.split(super::guards::proving(value, safe))
             }
             Kind::List(patterns) => {
@@ -196,7 +202,9 @@ impl Engine<'_> {
             Kind::Other(parts) => {
                 let part = super::operators::derived("part", value).into();
                 let mut names = Vec::new();
-                parts.iter().for_each(|inner| inner.walk(&mut |e| names.extend(matches!(e.kind, Kind::Name(_)).then_some(e))));
+                parts
+                    .iter()
+                    .for_each(|inner| inner.walk(&mut |e| names.extend(matches!(e.kind, Kind::Name(_)).then_some(e))));
                 let fails = self.state.clone();
                 names.into_iter().for_each(|name| self.bind(name, Value::clone(&part), true));
                 decided(self.take_state(), fails)
@@ -250,7 +258,11 @@ impl Engine<'_> {
             let part = match &arg.name {
                 Some(name) => self.member(&inner, name, arg.value.span),
                 None if pattern.args.len() == 1 => inner.clone(),
-                None => self.index(&inner, &Argument::positional(Value::Int(position as i64), arg.value.span), arg.value.span),
+                None => self.index(
+                    &inner,
+                    &Argument::positional(Value::Int(position as i64), arg.value.span),
+                    arg.value.span,
+                ),
             };
             parts.push((&arg.value, part));
         }
@@ -279,7 +291,9 @@ fn unpacked(targets: &[Expr], value: &Value) -> Vec<Value> {
         let index = if rest.is_some_and(|rest| at > rest) { at as i64 - targets.len() as i64 } else { at as i64 };
         match whole {
             _ if rest == Some(at) => Value::list_of_many(whole.element()),
-            Value::List(list) => list.position(index).map_or_else(|| whole.element(), |at| list.items[at].value.clone()),
+            Value::List(list) => {
+                list.position(index).map_or_else(|| whole.element(), |at| list.items[at].value.clone())
+            }
             Value::Opaque(_) => whole.element().each(|item| match item {
                 Value::Opaque(item) => Opaque { id: mix(item.id, index), ..(**item).clone() }.into(),
                 _ => item.clone(),

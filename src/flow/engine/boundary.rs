@@ -16,7 +16,9 @@ impl Engine<'_> {
         let by_characters = match call.method() {
             "startswith" => true,
             // Rust's `Path::starts_with` compares components, and that of `str` characters.
-            "starts_with" => ["to_str", "to_string", "display"].iter().any(|word| self.written(call.receiver.as_ref().map_or(call.span, |r| r.span)).contains(word)),
+            "starts_with" => ["to_str", "to_string", "display"]
+                .iter()
+                .any(|word| self.written(call.receiver.as_ref().map_or(call.span, |r| r.span)).contains(word)),
             "is_relative_to" | "relative_to" | "strip_prefix" => false,
             _ => return None,
         };
@@ -38,7 +40,8 @@ impl Engine<'_> {
         if common.op() == "parent" && common.lineage().nth(1)?.is(Marks::RESOLVED) {
             return self.held_inside(common.made.as_ref()?.subject()?, folder, false, true, span);
         }
-        let paths = common.made.as_ref().filter(|made| matches!(&*made.op, "commonprefix" | "commonpath"))?.subject()?.items();
+        let paths =
+            common.made.as_ref().filter(|made| matches!(&*made.op, "commonprefix" | "commonpath"))?.subject()?.items();
         let path = paths.iter().map(|item| &item.value).find(|path| path.identity() != folder.identity())?;
         self.held_inside(path, folder, common.op() == "commonprefix", common.op() == "commonpath", span)
     }
@@ -50,17 +53,31 @@ impl Engine<'_> {
     }
 
     /// `is_certain`: only paths have this test.
-    fn held_inside(&mut self, path: &Value, folder: &Value, by_characters: bool, is_certain: bool, span: Span) -> Option<Value> {
+    fn held_inside(
+        &mut self,
+        path: &Value,
+        folder: &Value,
+        by_characters: bool,
+        is_certain: bool,
+        span: Span,
+    ) -> Option<Value> {
         let options = path.present();
         let is_resolved = |option: &Value| option.opaque().is_some_and(|path| path.is(Marks::RESOLVED));
         let is_joined = |option: &Value| is_built_on(option, folder);
-        let ends_in_separator = folder.options().iter().all(|folder| folder.parts().last().and_then(Part::literal).is_some_and(|end| end.ends_with(['/', '\\'])));
+        let ends_in_separator = folder
+            .options()
+            .iter()
+            .all(|folder| folder.parts().last().and_then(Part::literal).is_some_and(|end| end.ends_with(['/', '\\'])));
         let is_folder = folder.literal().is_none_or(|folder| folder.len() > 1 && folder.starts_with('/'));
-        if !is_folder || !(is_certain || options.options().iter().any(|option| is_resolved(option) || is_joined(option))) {
+        if !is_folder
+            || !(is_certain || options.options().iter().any(|option| is_resolved(option) || is_joined(option)))
+        {
             return None;
         }
         let flaw = match () {
-            () if options.options().iter().any(|option| is_joined(option) && !option.is_constant()) => Some(Flaw::Unresolved),
+            () if options.options().iter().any(|option| is_joined(option) && !option.is_constant()) => {
+                Some(Flaw::Unresolved)
+            }
             () if !options.options().iter().all(is_resolved) && path.is_tainted() => Some(Flaw::Unresolved),
             () if by_characters && !ends_in_separator && !path.is_constant() => Some(Flaw::Prefix),
             () => None,
@@ -74,7 +91,8 @@ impl Engine<'_> {
 
     /// A shell pattern with a wildcard.
     pub(super) fn fit_glob(&mut self, pattern: &Expr, value: &Value, span: Span) -> Fork {
-        let parts = if let Kind::Format(parts) = &pattern.kind { parts.as_slice() } else { std::slice::from_ref(pattern) };
+        let parts =
+            if let Kind::Format(parts) = &pattern.kind { parts.as_slice() } else { std::slice::from_ref(pattern) };
         let is_any = |part: &Expr| matches!(&part.kind, Kind::Glob(glob) if &**glob == "*");
         let test = match parts {
             [only] if is_any(only) => return self.split(Value::Bool(true)),
@@ -89,7 +107,11 @@ impl Engine<'_> {
                 let start = self.format(start);
                 match self.held_inside(value, &start, true, false, span) {
                     Some(answer) => return self.split(answer),
-                    None => Test::proving(facts_about(value, if start.literal() == Some("/") { Safe::RELATIVE } else { Safe::NONE })).negated(),
+                    None => Test::proving(facts_about(
+                        value,
+                        if start.literal() == Some("/") { Safe::RELATIVE } else { Safe::NONE },
+                    ))
+                    .negated(),
                 }
             }
             _ if parts.iter().all(|part| !matches!(part.kind, Kind::Glob(_))) => {
@@ -106,10 +128,14 @@ impl Engine<'_> {
 /// Whether the path is the folder, a separator, and something that may be `..`.
 fn is_built_on(path: &Value, folder: &Value) -> bool {
     let (mut holes, mut others) = (Vec::new(), Vec::new());
-    let may_climb = |part: &Opaque| !part.safe.covers(Danger::Path, crate::lower::model::Quoting::Bare) && !part.is(Marks::WALKED);
+    let may_climb =
+        |part: &Opaque| !part.safe.covers(Danger::Path, crate::lower::model::Quoting::Bare) && !part.is(Marks::WALKED);
     let folder = folder.options().first().map(|folder| folder.marked_text(&mut others)).unwrap_or_default();
     let text = path.marked_text(&mut holes);
     let is_below = text.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.starts_with('/'));
     let same_start = others.iter().zip(&holes).all(|(a, b)| a.id == b.id || a.lineage().any(|step| step.id == b.id));
-    matches!(path, Value::Text(_)) && is_below && same_start && holes.iter().skip(others.len()).any(|hole| may_climb(hole))
+    matches!(path, Value::Text(_))
+        && is_below
+        && same_start
+        && holes.iter().skip(others.len()).any(|hole| may_climb(hole))
 }

@@ -13,10 +13,12 @@ use crate::lower::model::{Function, Kind};
 const MOST_CALLERS: usize = 200;
 
 pub fn is_private(callable: &Callable, function: &Function) -> bool {
-    let is_plain = |name: &str| matches!(name, "staticmethod" | "classmethod" | "inline" | "must_use" | "allow" | "cfg" | "doc");
+    let is_plain =
+        |name: &str| matches!(name, "staticmethod" | "classmethod" | "inline" | "must_use" | "allow" | "cfg" | "doc");
     let in_trait = callable.home.module.source.language == crate::source::Language::Rust
         && callable.home.header().is_some_and(|header| !header.bases.is_empty());
-    let is_undecorated = function.decorators.iter().all(|d| super::calls::callee_of(d).last_name().is_some_and(|name| is_plain(name)));
+    let is_undecorated =
+        function.decorators.iter().all(|d| super::calls::callee_of(d).last_name().is_some_and(|name| is_plain(name)));
     !function.public && !in_trait && is_undecorated && matches!(callable.definition, Definition::Item(_))
 }
 
@@ -24,9 +26,12 @@ impl Engine<'_> {
     /// For each parameter, what the callers pass. Nothing if there is none, or if the function is also passed around.
     pub(super) fn passed_by_callers(&mut self, callable: &Rc<Callable>, function: &Function) -> Option<Vec<Value>> {
         self.round.outcome.trusts_callers |= self.is_at_root();
-        let passed = self.once(mix(callable.id(), "passed"), |this| this.gather(callable, function).map_or(Value::None, Value::list))?;
+        let passed = self.once(mix(callable.id(), "passed"), |this| {
+            this.gather(callable, function).map_or(Value::None, Value::list)
+        })?;
         let Value::List(list) = passed else { return None };
-        (list.is_exact() && list.items.len() == function.params.len()).then(|| list.items.iter().map(|item| item.value.clone()).collect())
+        (list.is_exact() && list.items.len() == function.params.len())
+            .then(|| list.items.iter().map(|item| item.value.clone()).collect())
     }
 
     fn gather(&mut self, callable: &Rc<Callable>, function: &Function) -> Option<Vec<Value>> {
@@ -35,9 +40,13 @@ impl Engine<'_> {
         for (home, at) in &users {
             for statement in home.module.code(&home.scope.items[*at]) {
                 statement.walk(&mut |expr| {
-                    let is_renamed = |import: &crate::lower::model::Import| import.path.ends_with(&*function.name) && import.binds != function.name;
+                    let is_renamed = |import: &crate::lower::model::Import| {
+                        import.path.ends_with(&*function.name) && import.binds != function.name
+                    };
                     let renames = matches!(&expr.kind, Kind::Import(imports) if imports.iter().any(is_renamed));
-                    mentions += usize::from(renames || expr.last_name() == Some(&function.name) || expr.as_str() == Some(&function.name));
+                    mentions += usize::from(
+                        renames || expr.last_name() == Some(&function.name) || expr.as_str() == Some(&function.name),
+                    );
                 });
             }
         }
@@ -47,7 +56,10 @@ impl Engine<'_> {
         if calls.is_empty() || calls.iter().map(|(place, _)| place).collect::<FxHashSet<_>>().len() < mentions {
             return None;
         }
-        let each: Vec<_> = calls.iter().map(|(_, args)| self.in_home(&callable.home, |this| this.match_arguments(function, args))).collect();
+        let each: Vec<_> = calls
+            .iter()
+            .map(|(_, args)| self.in_home(&callable.home, |this| this.match_arguments(function, args)))
+            .collect();
         Some((0..function.params.len()).map(|at| Value::any_of(each.iter().map(|values| values[at].clone()))).collect())
     }
 
@@ -69,7 +81,9 @@ impl Engine<'_> {
             }
         }
         // The definition names the function once.
-        let is_definition = |(home, at): &(Rc<Home>, usize)| home.id == callable.home.id && home.scope.items[*at].span == callable.span();
+        let is_definition = |(home, at): &(Rc<Home>, usize)| {
+            home.id == callable.home.id && home.scope.items[*at].span == callable.span()
+        };
         let is_recursive = own.module.mentions(name, callable.span()).count() > 1;
         users.retain(|user| is_recursive || !is_definition(user));
         (users.len() <= MOST_CALLERS).then_some(users)

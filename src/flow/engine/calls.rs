@@ -68,7 +68,9 @@ impl Engine<'_> {
                 let item = |item: Item| named(item.many.then_some("*"), item.value);
                 all.extend(value.items().into_iter().map(item));
             } else if name.as_deref() == Some("**") && value.opaque().is_none() {
-                all.extend(value.entries().into_iter().map(|e| named(Some(e.key.literal().unwrap_or("**")), e.value.clone())));
+                all.extend(
+                    value.entries().into_iter().map(|e| named(Some(e.key.literal().unwrap_or("**")), e.value.clone())),
+                );
             } else {
                 let stored = value.opaque().filter(|_| name.as_deref() == Some("**")).map(|map| map.fields.clone());
                 all.push(Argument { name: name.clone(), value, span });
@@ -98,9 +100,11 @@ impl Engine<'_> {
         if self.tables.models(&call.name) || !call.name.contains('.') || self.tables.is_standard(&call.name) {
             return self.call_library(&call);
         }
-        let is_watched = self.round.watch.is_some() && call.method().starts_with('_') || self.round.watch.is_some() && self.is_rust();
+        let is_watched = self.round.watch.is_some() && call.method().starts_with('_')
+            || self.round.watch.is_some() && self.is_rust();
         if (is_watched || self.is_wanted(&call.args, span) || is_worth_following(&call.args))
-            && let Some(callee) = self.resolve(symbol).filter(|callee| !callee.has(Marks::SYMBOL) || callee.opaque().is_none())
+            && let Some(callee) =
+                self.resolve(symbol).filter(|callee| !callee.has(Marks::SYMBOL) || callee.opaque().is_none())
         {
             return self.apply(&callee, call.args, span);
         }
@@ -115,13 +119,23 @@ impl Engine<'_> {
         Effects { value: effects.value.each(pending), ..effects }
     }
 
-    pub(super) fn call_method(&mut self, receiver: Argument, method: &Name, args: Vec<Argument>, span: Span) -> Effects {
+    pub(super) fn call_method(
+        &mut self,
+        receiver: Argument,
+        method: &Name,
+        args: Vec<Argument>,
+        span: Span,
+    ) -> Effects {
         let object = match &receiver.value {
             Value::Opaque(object) if !object.is(Marks::SYMBOL) => Some(object.clone()),
             Value::Opaque(symbol) => {
                 let interesting = is_worth_following(&args) || self.is_wanted(&args, span);
-                let is_data = interesting && !self.tables.models(&format!("{}.{method}", symbol.api.as_deref().unwrap_or("?")));
-                let defined = is_data.then(|| self.resolve(symbol)).flatten().filter(|value| !value.has(Marks::SYMBOL) || value.opaque().is_none());
+                let is_data =
+                    interesting && !self.tables.models(&format!("{}.{method}", symbol.api.as_deref().unwrap_or("?")));
+                let defined = is_data
+                    .then(|| self.resolve(symbol))
+                    .flatten()
+                    .filter(|value| !value.has(Marks::SYMBOL) || value.opaque().is_none());
                 if let Some(value) = defined.and_then(|value| value.options().last().cloned()) {
                     return self.call_method(Argument { value, ..receiver }, method, args, span);
                 }
@@ -131,7 +145,11 @@ impl Engine<'_> {
             Value::Class(class) => {
                 if let Some(callee) = self.class_member(class, method) {
                     let takes_class = matches!(&callee, Value::Function(f) if f.is_decorated("classmethod"));
-                    return self.apply(&callee, takes_class.then_some(receiver).into_iter().chain(args).collect(), span);
+                    return self.apply(
+                        &callee,
+                        takes_class.then_some(receiver).into_iter().chain(args).collect(),
+                        span,
+                    );
                 }
                 if self.is_rust() && method.starts_with(char::is_uppercase) {
                     return Opaque::derived(method, args).into();
@@ -151,15 +169,32 @@ impl Engine<'_> {
         let owner = match (&receiver.value, object.as_ref().and_then(|object| object.api.clone())) {
             (_, Some(api)) => api,
             (Value::Text(_), _) => if self.is_rust() { "std.path.Path" } else { "pathlib.Path" }.into(),
-            _ => object.and_then(|object| object.class.clone()).and_then(|class| self.library_base(&class)).unwrap_or("?".into()),
+            _ => object
+                .and_then(|object| object.class.clone())
+                .and_then(|class| self.library_base(&class))
+                .unwrap_or("?".into()),
         };
-        self.call_library(&Invocation { name: format!("{owner}.{method}").into(), receiver: Some(receiver), args, span })
+        self.call_library(&Invocation {
+            name: format!("{owner}.{method}").into(),
+            receiver: Some(receiver),
+            args,
+            span,
+        })
     }
 
     /// A method that the project defines.
-    fn call_own_method(&mut self, object: &Rc<Opaque>, receiver: &Argument, method: &Name, args: &[Argument], span: Span) -> Option<Effects> {
+    fn call_own_method(
+        &mut self,
+        object: &Rc<Opaque>,
+        receiver: &Argument,
+        method: &Name,
+        args: &[Argument],
+        span: Span,
+    ) -> Option<Effects> {
         let has_outside_data = is_worth_following(args) || self.knowledge.carrier_names.contains(&**method);
-        let is_of_interest = has_outside_data || self.is_wanted(args, span) || (object.is_tainted() && !super::methods::is_common(method));
+        let is_of_interest = has_outside_data
+            || self.is_wanted(args, span)
+            || (object.is_tainted() && !super::methods::is_common(method));
         let mut classes = Vec::from_iter(match is_of_interest || self.round.watch.is_some() {
             true => self.class_of(object),
             false => object.class.clone(),
@@ -191,7 +226,11 @@ impl Engine<'_> {
     /// What another file made without saying what it is may be of any of that file's classes.
     fn classes_beside(&mut self, object: &Opaque, method: &Name) -> Vec<Rc<Home>> {
         let is_foreign = |place: &&crate::source::Place| place.file != self.frame.home.module.source.name;
-        let made_in = object.place.as_ref().filter(is_foreign).filter(|_| object.api.is_none() && !super::methods::is_common(method));
+        let made_in = object
+            .place
+            .as_ref()
+            .filter(is_foreign)
+            .filter(|_| object.api.is_none() && !super::methods::is_common(method));
         let Some(file) = made_in.cloned().and_then(|place| self.file(&place.file)) else { return Vec::new() };
         let classes = (0..file.scope.items.len()).filter_map(|at| file.inside(at));
         classes.filter(|class| !file.module.binders(&class.scope, method).is_empty()).take(8).collect()
@@ -200,7 +239,9 @@ impl Engine<'_> {
     pub(super) fn receiver_for(&self, method: &Callable, receiver: Argument) -> Vec<Argument> {
         match () {
             () if method.is_decorated("staticmethod") => Vec::new(),
-            () if method.is_decorated("classmethod") => vec![Argument { value: Value::Class(method.home.clone()), ..receiver }],
+            () if method.is_decorated("classmethod") => {
+                vec![Argument { value: Value::Class(method.home.clone()), ..receiver }]
+            }
             () => vec![receiver],
         }
     }
@@ -208,17 +249,25 @@ impl Engine<'_> {
     /// The library class that a class of the project descends from, if the tables know it.
     pub(super) fn library_base(&mut self, class: &Rc<Home>) -> Option<Name> {
         let header = class.header().filter(|header| !header.bases.is_empty() && !self.is_rust())?;
-        let bases: Vec<_> = header.bases.iter().map(|base| self.in_home(&class.file(), |this| this.eval(base))).collect();
+        let bases: Vec<_> =
+            header.bases.iter().map(|base| self.in_home(&class.file(), |this| this.eval(base))).collect();
         bases.iter().find_map(|base| match base {
-            Value::Class(base) if base.id != class.id => self.once(mix(base.id, "base"), |this| {
-                this.library_base(base).map_or(Value::None, Value::text)
-            })?.literal().map(Name::from),
-            _ => base.api().filter(|api| self.tables.knows(api.split('.').next().unwrap_or(api))).map(|api| self.tables.type_of(api).unwrap_or(api).into()),
+            Value::Class(base) if base.id != class.id => self
+                .once(mix(base.id, "base"), |this| this.library_base(base).map_or(Value::None, Value::text))?
+                .literal()
+                .map(Name::from),
+            _ => base
+                .api()
+                .filter(|api| self.tables.knows(api.split('.').next().unwrap_or(api)))
+                .map(|api| self.tables.type_of(api).unwrap_or(api).into()),
         })
     }
 
     fn construct(&mut self, class: &Rc<Home>, args: Vec<Argument>, span: Span) -> Effects {
-        let blank = Opaque { class: Some(class.clone()), ..Opaque::unknown(self.place(span), Origin::Call(class.name().into())) };
+        let blank = Opaque {
+            class: Some(class.clone()),
+            ..Opaque::unknown(self.place(span), Origin::Call(class.name().into()))
+        };
         if self.is_rust() {
             return Opaque { class: blank.class, ..Opaque::derived(&class.name().into(), args) }.into();
         }
@@ -237,7 +286,8 @@ impl Engine<'_> {
             return Effects { value: object, ..effects };
         }
         // Without a constructor, the arguments are the declared fields: a dataclass or its kin.
-        let fields = class.scope.items.iter().filter(|item| item.name.is_none()).flat_map(|item| class.module.code(item));
+        let fields =
+            class.scope.items.iter().filter(|item| item.name.is_none()).flat_map(|item| class.module.code(item));
         let mut fields = fields.filter_map(|expr| match &expr.kind {
             Kind::Assign(assign) if assign.annotation.is_some() => assign.target.last_name().cloned(),
             _ => None,
@@ -276,8 +326,10 @@ impl Engine<'_> {
 
     /// Whether a sink's value came from this call, or is handed to it and may be checked there.
     pub(super) fn is_wanted(&self, args: &[Argument], span: Span) -> bool {
-        let is_handed = |arg: &Argument| arg.value.opaque().is_some_and(|value| self.wanted.contains(&mix(value.id, "checked")));
-        !self.wanted.is_empty() && (self.wanted.contains(&self.call_id(span)) || (self.frame.depth < 2 && args.iter().any(is_handed)))
+        let is_handed =
+            |arg: &Argument| arg.value.opaque().is_some_and(|value| self.wanted.contains(&mix(value.id, "checked")));
+        !self.wanted.is_empty()
+            && (self.wanted.contains(&self.call_id(span)) || (self.frame.depth < 2 && args.iter().any(is_handed)))
     }
 
     pub(super) fn note_call(&mut self, name: String, args: &[Argument], span: Span) {
@@ -294,7 +346,11 @@ impl Engine<'_> {
                 && closure.name().is_empty()
                 && (input.is_some() || closure.captured.iter().any(|(_, value)| value.is_tainted()))
             {
-                let given = Argument { name: Some("*".into()), value: input.cloned().unwrap_or_else(|| self.unknown(arg.span)), span };
+                let given = Argument {
+                    name: Some("*".into()),
+                    value: input.cloned().unwrap_or_else(|| self.unknown(arg.span)),
+                    span,
+                };
                 self.call_maybe(&arg.value, vec![given], span);
             }
         }

@@ -25,7 +25,9 @@ impl Engine<'_> {
             ("arg" | "raw_arg" | "write", _) => list.extended([Item::one(given)]),
             ("args" | "writelines", _) => given.present().each(|words| list.extended(words.items())),
             ("getvalue" | "read", _) => return Value::concat(list.items.iter().map(|item| &item.value)).into(),
-            ("spawn" | "status" | "output" | "exec", _) | (_, Some(Builder::Buffer)) => return self.unknown(call.span).into(),
+            ("spawn" | "status" | "output" | "exec", _) | (_, Some(Builder::Buffer)) => {
+                return self.unknown(call.span).into();
+            }
             _ => return receiver.value.clone().into(),
         };
         let added = if added.options().is_empty() { receiver.value.clone() } else { added };
@@ -42,7 +44,9 @@ impl Engine<'_> {
     fn map_method(&mut self, map: &Map, receiver: &Argument, call: &Invocation) -> Option<Effects> {
         let (key, second) = (call.value("0"), call.value("1|default").cloned());
         let column = |of: fn(&Entry) -> Value| {
-            List::default().extended(map.entries.iter().map(|entry| Item { value: of(entry), many: entry.key.spelled().is_none() }))
+            List::default().extended(
+                map.entries.iter().map(|entry| Item { value: of(entry), many: entry.key.spelled().is_none() }),
+            )
         };
         Some(match call.method() {
             "get" | "pop" | "remove" | "get_mut" | "setdefault" => {
@@ -54,7 +58,9 @@ impl Engine<'_> {
                     None => found.or(&Value::None),
                 };
                 match call.method() {
-                    "setdefault" if !is_sure => changing(receiver, with_item(&receiver.value, key?, found.clone()), found),
+                    "setdefault" if !is_sure => {
+                        changing(receiver, with_item(&receiver.value, key?, found.clone()), found)
+                    }
                     _ => found.into(),
                 }
             }
@@ -68,7 +74,9 @@ impl Engine<'_> {
             }
             "keys" => column(|entry| entry.key.clone()).into(),
             "values" => column(|entry| entry.value.clone()).into(),
-            "items" | "iter" | "into_iter" => column(|entry| Value::list([entry.key.clone(), entry.value.clone()])).into(),
+            "items" | "iter" | "into_iter" => {
+                column(|entry| Value::list([entry.key.clone(), entry.value.clone()])).into()
+            }
             "copy" => map.extended([]).into(),
             "clear" => changing(receiver, Map::default().extended([]), Value::None),
             _ => return None,
@@ -79,19 +87,33 @@ impl Engine<'_> {
         let object = receiver.value.opaque()?;
         let any_key = Value::harmless();
         Some(match (call.method(), call.args.as_slice()) {
-            ("get" | "pop" | "getlist" | "getone" | "setdefault", [key, rest @ ..]) if rest.len() <= 1 && key.name.is_none() => {
+            ("get" | "pop" | "getlist" | "getone" | "setdefault", [key, rest @ ..])
+                if rest.len() <= 1 && key.name.is_none() =>
+            {
                 let item = self.object_item(object, key, call.span);
                 let is_default = |arg: &&Argument| arg.name.as_deref().is_none_or(|name| name == "default");
                 match call.value("type").and_then(Value::api) {
                     Some("int" | "float" | "bool") => Value::harmless().into(),
-                    _ => rest.iter().find(is_default).filter(|default| !default.value.is_constant() || !item.is_tainted()).map_or(item.clone(), |default| item.or(&default.value)).into(),
+                    _ => rest
+                        .iter()
+                        .find(is_default)
+                        .filter(|default| !default.value.is_constant() || !item.is_tainted())
+                        .map_or(item.clone(), |default| item.or(&default.value))
+                        .into(),
                 }
             }
-            ("append" | "add" | "extend" | "update" | "put" | "appendleft" | "insert" | "push_back", [.., added]) if object.class.is_none() => {
-                let is_kept = added.value.is_tainted() && object.api.as_deref().is_none_or(|api| api.starts_with("collections.") || api.starts_with("queue."));
+            ("append" | "add" | "extend" | "update" | "put" | "appendleft" | "insert" | "push_back", [.., added])
+                if object.class.is_none() =>
+            {
+                let is_kept = added.value.is_tainted()
+                    && object
+                        .api
+                        .as_deref()
+                        .is_none_or(|api| api.starts_with("collections.") || api.starts_with("queue."));
                 let added = if is_kept { Opaque::blend([&added.value]).into() } else { any_key.clone() };
                 let is_state = object.file.is_some();
-                (is_kept || is_state).then(|| changing(receiver, with_item(&receiver.value, &any_key, added), Value::None))?
+                (is_kept || is_state)
+                    .then(|| changing(receiver, with_item(&receiver.value, &any_key, added), Value::None))?
             }
             _ => return None,
         })
@@ -115,14 +137,17 @@ fn list_method(list: &List, receiver: &Argument, call: &Invocation) -> Option<Ef
         "append" | "push" | "add" | "push_back" | "put" => list.extended([Item::one(given?)]),
         "extend" | "extend_from_slice" | "update" => given?.each(|more| list.extended(more.items())),
         "appendleft" | "push_front" => edited(&|items| items.splice(0..0, given.clone().map(Item::one)).for_each(drop)),
-        "insert" => match (call.value("1"), index.and_then(|index| list.position(index).or((index == 0).then_some(0)))) {
+        "insert" => match (call.value("1"), index.and_then(|index| list.position(index).or((index == 0).then_some(0))))
+        {
             (Some(value), Some(at)) => edited(&|items| items.insert(at, Item::one(value.clone()))),
             (Some(value), None) => Value::list_of_many(receiver.value.element().or(value)),
             (None, _) => list.extended([Item::one(given?)]),
         },
         "pop" | "popleft" | "remove" => {
             let index = if call.method() == "popleft" { Some(0) } else { index };
-            let equal = given.filter(|_| index.is_none()).and_then(|gone| list.items.iter().position(|item| !item.many && item.value.is_same(&gone)));
+            let equal = given
+                .filter(|_| index.is_none())
+                .and_then(|gone| list.items.iter().position(|item| !item.many && item.value.is_same(&gone)));
             return Some(match index.and_then(|index| list.position(index)).or(equal) {
                 Some(at) => changing(receiver, edited(&|items| drop(items.remove(at))), list.items[at].value.clone()),
                 None if list.items.is_empty() => return None,
@@ -133,8 +158,17 @@ fn list_method(list: &List, receiver: &Argument, call: &Invocation) -> Option<Ef
         "sort" if !list.items.is_empty() => shuffled(),
         "clear" => list.with(Vec::new()),
         "copy" => return Some(list.with(list.items.clone()).into()),
-        "get" => return Some(index.and_then(|index| list.position(index)).map_or_else(|| receiver.value.element(), |at| list.items[at].value.clone()).into()),
-        "join" | "concat" => return Some(super::text::joined(&receiver.value, &given.unwrap_or(Value::text(""))).into()),
+        "get" => {
+            return Some(
+                index
+                    .and_then(|index| list.position(index))
+                    .map_or_else(|| receiver.value.element(), |at| list.items[at].value.clone())
+                    .into(),
+            );
+        }
+        "join" | "concat" => {
+            return Some(super::text::joined(&receiver.value, &given.unwrap_or(Value::text(""))).into());
+        }
         _ => return None,
     };
     Some(changing(receiver, if new.options().is_empty() { receiver.value.clone() } else { new }, Value::None))

@@ -41,7 +41,9 @@ impl Engine<'_> {
             }
             (None, false) => self.run_words(&words, span),
         };
-        for (target, kind) in writes.into_iter().filter(|(target, _)| !target.value.constant_text().starts_with("/dev/")) {
+        for (target, kind) in
+            writes.into_iter().filter(|(target, _)| !target.value.constant_text().starts_with("/dev/"))
+        {
             let data = Opaque::blend(self.script.output.get(printed..).unwrap_or_default()).into();
             self.emit(span, What::File { access: Access::Create, path: target.value.clone(), data: Value::None });
             if kind == RedirectKind::Write {
@@ -89,7 +91,9 @@ impl Engine<'_> {
                 match row.kind {
                     Danger::Path => self.path_sink(&program, operand, span),
                     Danger::Sql if !crate::flow::exposure::looks_like_sql(&operand.value.constant_text()) => {}
-                    danger if is_from_request(&operand.value) || danger.needs_proof() => self.sink(danger, &program, (*operand).clone(), span),
+                    danger if is_from_request(&operand.value) || danger.needs_proof() => {
+                        self.sink(danger, &program, (*operand).clone(), span)
+                    }
                     _ => {}
                 }
             }
@@ -127,7 +131,8 @@ impl Engine<'_> {
             "exit" => return Some(self.raise()),
             "test" => return Some(self.shell_test(args, span)),
             "echo" => {
-                let words: Vec<_> = values(usize::from(matches!(literal(0), "-n" | "-e" | "-E" | "-ne" | "-en"))).collect();
+                let words: Vec<_> =
+                    values(usize::from(matches!(literal(0), "-n" | "-e" | "-E" | "-ne" | "-en"))).collect();
                 self.script.output.push(Value::separated(&words, &Value::text(" ")));
             }
             "printf" => {
@@ -136,16 +141,29 @@ impl Engine<'_> {
                 // The template is used again while there are arguments left.
                 let repeats = template.constant_text().matches('%').count() < args.len() - start - 1;
                 let text = percent_format(template, &if repeats { rest.element() } else { rest });
-                if start == 2 { self.set_variable(&literal(1).into(), text, false) } else { self.script.output.push(text) }
+                if start == 2 {
+                    self.set_variable(&literal(1).into(), text, false)
+                } else {
+                    self.script.output.push(text)
+                }
             }
             "read" | "mapfile" | "readarray" | "getopts" => {
-                let is_name = |name: &&str| name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+                let is_name = |name: &&str| {
+                    name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                };
                 let named = args.iter().filter_map(|arg| Some((arg.value.literal().filter(is_name)?, arg.span)));
                 for (name, at) in named.chain([(if program == "getopts" { "OPTARG" } else { "REPLY" }, span)]) {
                     let unknown = Opaque::unknown(self.place(at), Origin::Call(program.into()));
                     let is_body = self.script.stdin.is_none() && self.written(span).contains("CONTENT_LENGTH");
                     let value = match &self.script.stdin {
-                        Some(input) if input.is_tainted() || input.is_constant() || input.find(|part| part.file.is_some()).is_some() => Opaque { id: unknown.id, ..derived("read", input) },
+                        Some(input)
+                            if input.is_tainted()
+                                || input.is_constant()
+                                || input.find(|part| part.file.is_some()).is_some() =>
+                        {
+                            Opaque { id: unknown.id, ..derived("read", input) }
+                        }
                         _ if is_body => unknown.from_outside(self.place(span), Outside::Request, false),
                         _ => unknown,
                     };
@@ -153,9 +171,20 @@ impl Engine<'_> {
                 }
             }
             "shift" | "set" if program == "shift" || literal(0) == "--" => {
-                let unknown = self.state.get("@").map(Value::element).filter(|any| !any.options().is_empty()).unwrap_or_else(|| self.unknown(span));
-                self.state.variables.retain(|(name, _)| !name.starts_with(|c: char| c.is_ascii_digit() || c == '@' || c == '*'));
-                let values = if program == "set" { values(1).collect() } else { vec![derived(&format!("shift{}", span.start), &unknown).into(); 9] };
+                let unknown = self
+                    .state
+                    .get("@")
+                    .map(Value::element)
+                    .filter(|any| !any.options().is_empty())
+                    .unwrap_or_else(|| self.unknown(span));
+                self.state
+                    .variables
+                    .retain(|(name, _)| !name.starts_with(|c: char| c.is_ascii_digit() || c == '@' || c == '*'));
+                let values = if program == "set" {
+                    values(1).collect()
+                } else {
+                    vec![derived(&format!("shift{}", span.start), &unknown).into(); 9]
+                };
                 super::script::set_parameters(&mut self.state, values);
             }
             "local" | "export" | "declare" | "readonly" | "typeset" | "cd" | "pushd" | "popd" | "unset" | "set" => {}
@@ -175,21 +204,44 @@ impl Engine<'_> {
         }
     }
 
-    fn program_output(&mut self, program: &Name, args: &[Argument], operands: &[&Argument], span: Span) -> Option<Value> {
+    fn program_output(
+        &mut self,
+        program: &Name,
+        args: &[Argument],
+        operands: &[&Argument],
+        span: Span,
+    ) -> Option<Value> {
         let unknown = Opaque::unknown(self.place(span), Origin::Call(program.clone()));
         let texts: Vec<_> = args.iter().map(|arg| arg.value.constant_text()).collect();
-        let prints_code = texts.iter().take(3).any(|word| self.tables.effect(&format!("+{}", word.replace('.', "-"))) == Some(Effect::Generator));
+        let prints_code = texts
+            .iter()
+            .take(3)
+            .any(|word| self.tables.effect(&format!("+{}", word.replace('.', "-"))) == Some(Effect::Generator));
         let effect = self.tables.effect(program).or(prints_code.then_some(Effect::Generator));
         let last = operands.last().map(|operand| &operand.value);
         Some(match (effect, last) {
             (Some(Effect::Generator | Effect::Harmless), _) => Opaque { id: unknown.id, ..Opaque::harmless() }.into(),
             (Some(Effect::Download), _) => {
-                let to_file = |word: &String| word.starts_with("--output") || word.starts_with("--remote-name") || (word.starts_with('-') && !word.starts_with("--") && word.contains(['o', 'O']));
-                let to_stdout = texts.iter().any(|word| word == "-" || word.ends_with("O-") || word.ends_with("o-") || word.ends_with("=-") || word.ends_with("/dev/stdout"));
+                let to_file = |word: &String| {
+                    word.starts_with("--output")
+                        || word.starts_with("--remote-name")
+                        || (word.starts_with('-') && !word.starts_with("--") && word.contains(['o', 'O']))
+                };
+                let to_stdout = texts.iter().any(|word| {
+                    word == "-"
+                        || word.ends_with("O-")
+                        || word.ends_with("o-")
+                        || word.ends_with("=-")
+                        || word.ends_with("/dev/stdout")
+                });
                 let prints = to_stdout || (&**program != "wget" && !texts.iter().any(to_file));
-                prints.then(|| unknown.from_outside(self.place(span), Outside::Response, false).marked(Marks::DOWNLOAD))?.into()
+                prints
+                    .then(|| unknown.from_outside(self.place(span), Outside::Response, false).marked(Marks::DOWNLOAD))?
+                    .into()
             }
-            (Some(Effect::Resolve), Some(path)) => derived("resolve", path).marked(Marks::RESOLVED | Marks::REAL).into(),
+            (Some(Effect::Resolve), Some(path)) => {
+                derived("resolve", path).marked(Marks::RESOLVED | Marks::REAL).into()
+            }
             (Some(Effect::BaseName), Some(_)) => base_name(&operands[0].value),
             (Some(Effect::Pass), Some(path)) => derived(program, path).into(),
             (Some(Effect::Lock), _) => {
@@ -197,21 +249,42 @@ impl Engine<'_> {
                 return None;
             }
             (Some(Effect::Rename), Some(target)) => {
-                self.emit(span, What::File { access: Access::Rename, path: target.clone(), data: operands[0].value.clone() });
+                self.emit(
+                    span,
+                    What::File { access: Access::Rename, path: target.clone(), data: operands[0].value.clone() },
+                );
                 return None;
             }
             (Some(Effect::Read), Some(_)) => self.content(operands.last()?, span),
             (Some(Effect::Parse), _) => {
-                let input = if operands.len() > 1 { self.content(operands.last()?, span) } else { self.script.stdin.clone().unwrap_or(unknown.into()) };
+                let input = if operands.len() > 1 {
+                    self.content(operands.last()?, span)
+                } else {
+                    self.script.stdin.clone().unwrap_or(unknown.into())
+                };
                 let filter = operands.first().map_or(Value::None, |filter| filter.value.clone());
                 let is_changed = filter.constant_text().replace("==", "").contains('=');
                 let inputs = [input, filter].map(|value| Argument::positional(value, span));
-                let quoted = if inputs[1].value.constant_text().contains("@sh") { Safe::fit_for(Danger::Shell) } else { Safe::NONE };
-                Opaque::derived(&"jq".into(), inputs.into()).proved(quoted).marked(if is_changed { Marks::PARSED | Marks::CHANGED } else { Marks::PARSED }).into()
+                let quoted = if inputs[1].value.constant_text().contains("@sh") {
+                    Safe::fit_for(Danger::Shell)
+                } else {
+                    Safe::NONE
+                };
+                Opaque::derived(&"jq".into(), inputs.into())
+                    .proved(quoted)
+                    .marked(if is_changed { Marks::PARSED | Marks::CHANGED } else { Marks::PARSED })
+                    .into()
             }
             // Any other program may be a filter, which passes on what it reads.
-            _ => match self.script.stdin.clone().filter(|input| input.is_tainted() || (effect.is_some() && input.is_constant())) {
-                Some(_) if &**program == "tr" && texts.iter().any(|word| matches!(word.as_str(), "-cd" | "-dc")) => Value::harmless(),
+            _ => match self
+                .script
+                .stdin
+                .clone()
+                .filter(|input| input.is_tainted() || (effect.is_some() && input.is_constant()))
+            {
+                Some(_) if &**program == "tr" && texts.iter().any(|word| matches!(word.as_str(), "-cd" | "-dc")) => {
+                    Value::harmless()
+                }
                 Some(input) if input.literal().is_some() && &**program == "cat" => input,
                 Some(input) => Opaque { id: unknown.id, ..derived(program, &input) }.into(),
                 None => self.script.stdin.clone().filter(|_| &**program == "cat").unwrap_or(unknown.into()),
@@ -221,5 +294,7 @@ impl Engine<'_> {
 }
 
 fn is_from_request(value: &Value) -> bool {
-    value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| step.outside == Outside::Request)).is_some()
+    value
+        .find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| step.outside == Outside::Request))
+        .is_some()
 }

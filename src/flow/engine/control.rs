@@ -38,7 +38,8 @@ pub fn test_of(value: &Value) -> Test {
 }
 
 pub fn is_answer(value: &Value) -> bool {
-    let is_one = |o: &Value| matches!(o, Value::Bool(_) | Value::None) || o.opaque().is_some_and(|o| o.is(Marks::ANSWER));
+    let is_one =
+        |o: &Value| matches!(o, Value::Bool(_) | Value::None) || o.opaque().is_some_and(|o| o.is(Marks::ANSWER));
     value.options().iter().all(is_one)
 }
 
@@ -62,7 +63,11 @@ impl Engine<'_> {
         statements.iter().skip(1).filter(is_item).for_each(|item| drop(self.quietly(|this| this.eval(item))));
         let value = self.block(statements);
         self.state.variables.truncate(outer);
-        if matches!(statements.last(), None | Some(Expr { kind: Kind::Assign(_), .. })) { Value::list([]) } else { value }
+        if matches!(statements.last(), None | Some(Expr { kind: Kind::Assign(_), .. })) {
+            Value::list([])
+        } else {
+            value
+        }
     }
 
     pub(super) fn fork(&mut self, condition: &Expr) -> Fork {
@@ -211,7 +216,9 @@ impl Engine<'_> {
             let id = element.as_ref().and_then(Value::opaque).map(|element| element.id);
             proved = id.filter(|_| self.state.live).map_or(Safe::NONE, |id| self.state.facts.about(id));
             // A list of constants is not empty, so what its turns prove stays proved.
-            let kept = (self.state.live && whole.is_some_and(|whole| whole.is_constant() && !whole.constant_text().is_empty())).then(|| self.state.facts.clone());
+            let kept = (self.state.live
+                && whole.is_some_and(|whole| whole.is_constant() && !whole.constant_text().is_empty()))
+            .then(|| self.state.facts.clone());
             self.also(entry.clone());
             self.state.facts = kept.unwrap_or_else(|| self.state.facts.clone());
             if each.collects || self.state.has_same_values(&entry) {

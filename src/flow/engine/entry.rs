@@ -32,13 +32,19 @@ impl Engine<'_> {
         self.within(self.frame_of(callable, &function), state, |this| {
             let route = this.route(&function);
             this.frame.answers_in_html = this.answers_in_html(&function, route.as_ref());
-            function.params.iter().filter_map(|param| param.default.as_ref()).for_each(|default| drop(this.eval(default)));
+            function
+                .params
+                .iter()
+                .filter_map(|param| param.default.as_ref())
+                .for_each(|default| drop(this.eval(default)));
             let callers = if is_private(callable, &function) { mix(callable.id(), "callers") } else { 0 };
             let passed = this.wanted.contains(&callers).then(|| this.passed_by_callers(callable, &function)).flatten();
             let mut values = Vec::new();
             for (at, param) in function.params.iter().enumerate() {
                 let own = this.parameter(callable, param, at, route.as_ref(), callers);
-                let is_own = own.is_constant() || own.is_tainted() || (at == 0 && own.opaque().is_some_and(|o| o.class.is_some()));
+                let is_own = own.is_constant()
+                    || own.is_tainted()
+                    || (at == 0 && own.opaque().is_some_and(|o| o.class.is_some()));
                 values.push(passed.as_ref().filter(|_| !is_own).map_or(own, |passed| passed[at].clone()));
             }
             let value = this.run_body(&function, values);
@@ -56,18 +62,28 @@ impl Engine<'_> {
             let Kind::Attr(_, verb) = &callee_of(decorator).kind else { continue };
             let Kind::Call(call) = &decorator.kind else { continue };
             let path = call.args.first().map(|arg| self.quietly(|this| this.eval(&arg.value)));
-            let is_path = path.as_ref().and_then(Value::literal).is_none_or(|path| path.is_empty() || path.starts_with('/'));
+            let is_path =
+                path.as_ref().and_then(Value::literal).is_none_or(|path| path.is_empty() || path.starts_with('/'));
             if is_path && self.tables.rows.routes.iter().any(|known| known == &**verb) {
                 let is_typed = self.imports_any(&["fastapi", "litestar", "ninja"]);
-                return Some(if is_typed { Route::Typed } else { Route::Pattern(path.map(|path| path.constant_text()).unwrap_or_default()) });
+                return Some(if is_typed {
+                    Route::Typed
+                } else {
+                    Route::Pattern(path.map(|path| path.constant_text()).unwrap_or_default())
+                });
             }
         }
         let source = &self.frame.home.module.source;
         let in_views = source.name.path().iter().any(|part| part == "views" || part == "views.py");
         let mut names = function.params.iter().take(2).filter_map(|param| param.pattern.last_name());
-        let is_handler = !self.frame.home.is_class() || self.tables.rows.routes.iter().any(|known| known == &*function.name);
-        (in_views && is_handler && function.public && names.any(|name| &**name == "request") && self.imports_any(&["django", "rest_framework"]))
-            .then_some(Route::View)
+        let is_handler =
+            !self.frame.home.is_class() || self.tables.rows.routes.iter().any(|known| known == &*function.name);
+        (in_views
+            && is_handler
+            && function.public
+            && names.any(|name| &**name == "request")
+            && self.imports_any(&["django", "rest_framework"]))
+        .then_some(Route::View)
     }
 
     fn answers_in_html(&self, function: &Function, route: Option<&Route>) -> bool {
@@ -78,11 +94,22 @@ impl Engine<'_> {
         }
     }
 
-    fn parameter(&mut self, callable: &Callable, param: &Param, at: usize, route: Option<&Route>, callers: u64) -> Value {
+    fn parameter(
+        &mut self,
+        callable: &Callable,
+        param: &Param,
+        at: usize,
+        route: Option<&Route>,
+        callers: u64,
+    ) -> Value {
         let place = self.place(param.pattern.span);
-        let name: Name = self.written(param.pattern.span).trim_start_matches(['*', '&']).trim_start_matches("mut ").into();
+        let name: Name =
+            self.written(param.pattern.span).trim_start_matches(['*', '&']).trim_start_matches("mut ").into();
         let mut unknown = Opaque { root: callers, ..Opaque::unknown(place.clone(), Origin::Parameter(name.clone())) };
-        if at == 0 && callable.is_method() && (&*name == "self" || (!self.is_rust() && !callable.is_decorated("staticmethod"))) {
+        if at == 0
+            && callable.is_method()
+            && (&*name == "self" || (!self.is_rust() && !callable.is_decorated("staticmethod")))
+        {
             return match &*name {
                 "cls" => Value::Class(callable.home.clone()),
                 _ => Opaque { class: Some(callable.home.clone()), root: 0, ..unknown }.into(),
@@ -91,18 +118,28 @@ impl Engine<'_> {
         if matches!(&*name, "request" | "req") && !self.is_rust() && self.is_web_file() {
             unknown.api = Some(REQUEST.into());
         }
-        let declared = param.annotation.iter().chain(&param.default).map(|part| self.written(part.span)).collect::<String>();
+        let declared =
+            param.annotation.iter().chain(&param.default).map(|part| self.written(part.span)).collect::<String>();
         let is_outside = match route {
-            Some(Route::Pattern(pattern)) => match pattern.split('<').find_map(|part| part.split_once('>')?.0.strip_suffix(&*name)) {
-                Some("int:" | "float:" | "uuid:") => return Value::harmless(),
-                Some("" | "string:") => {
-                    unknown = unknown.from_outside(place, Outside::Request, true).proved(Safe::fit_for(Danger::Path));
-                    return unknown.into();
+            Some(Route::Pattern(pattern)) => {
+                match pattern.split('<').find_map(|part| part.split_once('>')?.0.strip_suffix(&*name)) {
+                    Some("int:" | "float:" | "uuid:") => return Value::harmless(),
+                    Some("" | "string:") => {
+                        unknown =
+                            unknown.from_outside(place, Outside::Request, true).proved(Safe::fit_for(Danger::Path));
+                        return unknown.into();
+                    }
+                    converter => converter.is_some(),
                 }
-                converter => converter.is_some(),
-            },
-            Some(Route::Typed) => !declared.contains("Depends") && !declared.contains("Security(") && !declared.contains("Dep"),
-            Some(Route::View) => !matches!(&*name, "request" | "pk" | "id" | "args" | "kwargs") && !name.ends_with("_id") && param.default.is_none(),
+            }
+            Some(Route::Typed) => {
+                !declared.contains("Depends") && !declared.contains("Security(") && !declared.contains("Dep")
+            }
+            Some(Route::View) => {
+                !matches!(&*name, "request" | "pk" | "id" | "args" | "kwargs")
+                    && !name.ends_with("_id")
+                    && param.default.is_none()
+            }
             None => false,
         };
         let value = match param.annotation.as_ref().filter(|_| !matches!(param.pattern.kind, Kind::Spread(_))) {
@@ -110,7 +147,9 @@ impl Engine<'_> {
             None => unknown.into(),
         };
         let is_data = |value: &Opaque| {
-            let is_service = |api: &str| self.tables.effect(api) == Some(Effect::Unrelated) || self.tables.is_carrier(api) || api == REQUEST;
+            let is_service = |api: &str| {
+                self.tables.effect(api) == Some(Effect::Unrelated) || self.tables.is_carrier(api) || api == REQUEST
+            };
             value.safe != Safe::ALL && !value.api.as_deref().is_some_and(is_service)
         };
         match value.opaque().filter(|value| is_outside && is_data(value)).cloned() {
@@ -124,7 +163,9 @@ impl Engine<'_> {
     fn is_choice(&mut self, value: &Opaque) -> bool {
         let class = self.class_of(value);
         let header = class.as_ref().and_then(|class| class.header());
-        header.is_some_and(|header| header.bases.iter().any(|base| base.last_name().is_some_and(|name| name.ends_with("Enum"))))
+        header.is_some_and(|header| {
+            header.bases.iter().any(|base| base.last_name().is_some_and(|name| name.ends_with("Enum")))
+        })
     }
 
     /// The value, with what its declared type adds.
@@ -141,7 +182,9 @@ impl Engine<'_> {
                 Kind::List(arguments) => (&**name, arguments.as_slice()),
                 _ => (&**name, std::slice::from_ref(&**inner)),
             },
-            Kind::Binary(Op::BitOr, left, right) if matches!(right.kind, Kind::None) => return self.declared(value, left, is_parameter),
+            Kind::Binary(Op::BitOr, left, right) if matches!(right.kind, Kind::None) => {
+                return self.declared(value, left, is_parameter);
+            }
             Kind::List(parts) if self.is_rust() && !parts.is_empty() => {
                 let part = |(at, part)| self.declared(Opaque { id: mix(value.id, at), ..value.clone() }, part, false);
                 return Value::list(parts.iter().enumerate().map(part));
@@ -153,19 +196,28 @@ impl Engine<'_> {
             return Opaque { taint: None, root: 0, ..value }.proved(Safe::ALL).into();
         }
         let is_wrapper = self.tables.rows.wrapper_types.iter().any(|known| known == &**last);
-        if !is_wrapper && value.class.is_none() && last.starts_with(|c: char| !c.is_lowercase() || !self.is_rust()) && !matches!(&**last, "str" | "bytes") {
+        if !is_wrapper
+            && value.class.is_none()
+            && last.starts_with(|c: char| !c.is_lowercase() || !self.is_rust())
+            && !matches!(&**last, "str" | "bytes")
+        {
             match self.quietly(|this| this.eval(name)) {
                 Value::Class(class) => value.class = Some(class),
                 Value::Opaque(symbol) => {
                     let api = symbol.api.clone().unwrap_or_default();
                     if let Some(outside) = self.tables.sources.first(&api).filter(|_| is_parameter) {
                         value = value.from_outside(self.place(annotation.span), *outside, true);
-                        return inner.first().map_or_else(|| value.clone().into(), |inner| self.declared(value.clone(), inner, false));
+                        return inner
+                            .first()
+                            .map_or_else(|| value.clone().into(), |inner| self.declared(value.clone(), inner, false));
                     }
                     if value.api.is_none() && api.contains('.') && !api.starts_with("typing.") {
                         self.name_type(&mut value, &api);
                         value.api = value.api.or(Some(api));
-                        value.place = value.place.filter(|place| place.file == self.frame.home.module.source.name).or(Some(self.place(annotation.span)));
+                        value.place = value
+                            .place
+                            .filter(|place| place.file == self.frame.home.module.source.name)
+                            .or(Some(self.place(annotation.span)));
                     } else if self.tables.type_of(&api).is_some() {
                         self.name_type(&mut value, &api);
                     }

@@ -33,7 +33,8 @@ pub struct Finished {
 
 pub fn is_worth_following(args: &[Argument]) -> bool {
     let is_state = |part: &Opaque| part.is(Marks::PARSED | Marks::CHANGED) && part.file.is_some();
-    args.iter().any(|arg| arg.value.find(|part| part.is_tainted() || part.is(Marks::CARRIER) || is_state(part)).is_some())
+    args.iter()
+        .any(|arg| arg.value.find(|part| part.is_tainted() || part.is(Marks::CARRIER) || is_state(part)).is_some())
 }
 
 impl Engine<'_> {
@@ -48,14 +49,20 @@ impl Engine<'_> {
             if self.notes_own_calls {
                 self.note_own_call(callable, &args, span);
             }
-            if self.runs_shell_through(&Invocation { name: name.clone(), receiver: None, args: own_args.to_vec(), span }) {
+            if self.runs_shell_through(&Invocation {
+                name: name.clone(),
+                receiver: None,
+                args: own_args.to_vec(),
+                span,
+            }) {
                 return self.unknown(span).into();
             }
         }
         let carried = self.knowledge.carriers.get(&id);
         let is_nested = matches!(callable.definition, Definition::Nested(_));
         let has_outside_data = is_worth_following(&args);
-        let may_exit = ["abort", "fail", "die", "exit", "raise", "reject", "deny", "fatal"].iter().any(|word| name.contains(word));
+        let may_exit =
+            ["abort", "fail", "die", "exit", "raise", "reject", "deny", "fatal"].iter().any(|word| name.contains(word));
         if !(is_nested || has_outside_data || carried.is_some() || may_exit || self.is_wanted(&args, span)) {
             self.call_closures(&args, None, span);
             return Opaque { root: self.call_id(span), ..Opaque::unknown(place, Origin::Call(name)) }.into();
@@ -63,9 +70,12 @@ impl Engine<'_> {
         if let Some(Some(summary)) = carried.filter(|_| !has_outside_data && self.frame.depth >= MAX_CARRIER_DEPTH) {
             return summarised(summary).into();
         }
-        let key = args.iter().fold(mix(id, self.round.is_quiet), |key, arg| mix(key, (&arg.name, arg.value.fingerprint())));
+        let key =
+            args.iter().fold(mix(id, self.round.is_quiet), |key, arg| mix(key, (&arg.name, arg.value.fingerprint())));
         let known = self.round.calls.get(&key).filter(|_| !is_nested).cloned();
-        let finished = known.or_else(|| self.run_call(callable, &args, span).inspect(|new| drop(self.round.calls.insert(key, new.clone()))));
+        let finished = known.or_else(|| {
+            self.run_call(callable, &args, span).inspect(|new| drop(self.round.calls.insert(key, new.clone())))
+        });
         let Some(finished) = finished else {
             // A call that cannot be followed may return any of its arguments, or anything else.
             let unknown = Argument::positional(self.unknown(span), span);
@@ -77,7 +87,10 @@ impl Engine<'_> {
             None => self.state.live = false,
         }
         let value = finished.value.stepped(&place, &|| format!("`{name}` returns it"));
-        Effects { value, changed: args.iter().zip(finished.arguments).filter_map(|(arg, new)| Some((arg.span, new?))).collect() }
+        Effects {
+            value,
+            changed: args.iter().zip(finished.arguments).filter_map(|(arg, new)| Some((arg.span, new?))).collect(),
+        }
     }
 
     fn run_call(&mut self, callable: &Rc<Callable>, args: &[Argument], span: Span) -> Option<Finished> {
@@ -91,7 +104,8 @@ impl Engine<'_> {
         }
         let place = self.place(span);
         let site = self.frame.site.clone().or((!is_own).then(|| place.clone()));
-        let frame = Frame { site, depth: self.frame.depth + usize::from(!is_own), ..self.frame_of(callable, &function) };
+        let frame =
+            Frame { site, depth: self.frame.depth + usize::from(!is_own), ..self.frame_of(callable, &function) };
         let variables = if is_own { self.state.variables.clone() } else { callable.captured.clone() };
         let outer = variables.len();
         let facts = if is_own { self.state.facts.clone() } else { Facts::default() };
@@ -109,20 +123,36 @@ impl Engine<'_> {
         });
         self.round.active.remove(&callable.id());
         if is_own && end.live {
-            self.state.variables.iter_mut().zip(&end.variables[..outer.min(end.variables.len())]).for_each(|(old, new)| *old = new.clone());
+            self.state
+                .variables
+                .iter_mut()
+                .zip(&end.variables[..outer.min(end.variables.len())])
+                .for_each(|(old, new)| *old = new.clone());
         }
-        let after = |(at, arg): (usize, &Argument)| end.variables.get(outer + at).map(|(_, new)| new.clone()).filter(|new| !new.is_same(&arg.value));
-        Some(Finished { value, arguments: args.iter().enumerate().map(after).collect(), facts: end.live.then(|| end.facts.clone()) })
+        let after = |(at, arg): (usize, &Argument)| {
+            end.variables.get(outer + at).map(|(_, new)| new.clone()).filter(|new| !new.is_same(&arg.value))
+        };
+        Some(Finished {
+            value,
+            arguments: args.iter().enumerate().map(after).collect(),
+            facts: end.live.then(|| end.facts.clone()),
+        })
     }
 
     fn is_only_called(&self, callable: &Callable) -> bool {
         let (module, name) = (&self.frame.home.module, callable.name());
-        name.is_empty() || module.mentions(name, self.frame.context).all(|at| module.source.text[at + name.len()..].starts_with(['(', '<']))
+        name.is_empty()
+            || module
+                .mentions(name, self.frame.context)
+                .all(|at| module.source.text[at + name.len()..].starts_with(['(', '<']))
     }
 
     pub(super) fn frame_of(&self, callable: &Callable, function: &Rc<Function>) -> Frame {
         if function.name.is_empty() && callable.frame == self.frame.id {
-            return Frame { function: self.frame.function.clone(), ..Frame::new(callable.home.clone(), self.frame.context) };
+            return Frame {
+                function: self.frame.function.clone(),
+                ..Frame::new(callable.home.clone(), self.frame.context)
+            };
         }
         Frame { function: Some(function.clone()), ..Frame::new(callable.home.clone(), callable.span()) }
     }
@@ -135,20 +165,28 @@ impl Engine<'_> {
         for param in &function.params {
             let value = match &param.pattern.kind {
                 Kind::Spread(inner) if matches!(inner.kind, Kind::Spread(_)) => {
-                    let rest = args.iter().filter(|arg| !arg.is_positional() && !arg.name.as_ref().is_some_and(is_parameter));
-                    Map::default().extended(rest.flat_map(|arg| match arg.name.clone().filter(|name| &**name != "**") {
-                        Some(name) => vec![Entry { key: Value::text(name), value: arg.value.clone() }],
-                        None => arg.value.entries(),
-                    }))
+                    let rest =
+                        args.iter().filter(|arg| !arg.is_positional() && !arg.name.as_ref().is_some_and(is_parameter));
+                    Map::default().extended(rest.flat_map(
+                        |arg| match arg.name.clone().filter(|name| &**name != "**") {
+                            Some(name) => vec![Entry { key: Value::text(name), value: arg.value.clone() }],
+                            None => arg.value.entries(),
+                        },
+                    ))
                 }
-                Kind::Spread(_) => {
-                    List::default().extended(positional.by_ref().map(|arg| Item { value: arg.value.clone(), many: arg.name.is_some() }))
-                }
+                Kind::Spread(_) => List::default().extended(
+                    positional.by_ref().map(|arg| Item { value: arg.value.clone(), many: arg.name.is_some() }),
+                ),
                 _ => {
-                    let named = args.iter().rev().find(|arg| arg.name.is_some() && arg.name.as_ref() == param.pattern.last_name());
-                    let given = named.or_else(|| positional.next_if(|arg| arg.name.is_none())).map(|arg| arg.value.clone());
+                    let named = args
+                        .iter()
+                        .rev()
+                        .find(|arg| arg.name.is_some() && arg.name.as_ref() == param.pattern.last_name());
+                    let given =
+                        named.or_else(|| positional.next_if(|arg| arg.name.is_none())).map(|arg| arg.value.clone());
                     given.unwrap_or_else(|| {
-                        let unseen = positional.peek().copied().or(args.iter().find(|arg| arg.name.as_deref() == Some("**")));
+                        let unseen =
+                            positional.peek().copied().or(args.iter().find(|arg| arg.name.as_deref() == Some("**")));
                         let default = param.default.as_ref().map(|default| self.quietly(|this| this.eval(default)));
                         let options = Value::any_of(unseen.map(|arg| arg.value.clone()).into_iter().chain(default));
                         if options.options().is_empty() { self.unknown(param.pattern.span) } else { options }
@@ -187,7 +225,8 @@ impl Engine<'_> {
         }
         let mut value = self.merge(exits);
         if !self.frame.yields.is_empty() {
-            let is_context = function.decorators.iter().any(|d| d.last_name().is_some_and(|name| name.ends_with("contextmanager")));
+            let is_context =
+                function.decorators.iter().any(|d| d.last_name().is_some_and(|name| name.ends_with("contextmanager")));
             let yielded = Value::any_of(std::mem::take(&mut self.frame.yields).into_iter().map(|item| item.value));
             value = if is_context { yielded } else { Value::list_of_many(yielded) };
             self.state.live = true;
@@ -203,9 +242,14 @@ impl Engine<'_> {
         let mut args = args.to_vec();
         if let Some(function) = callable.function() {
             let names = function.params.iter().map_while(|param| param.pattern.last_name());
-            args.iter_mut().take_while(|arg| arg.name.is_none()).zip(names).for_each(|(arg, name)| arg.name = Some(format!("={name}").into()));
+            args.iter_mut()
+                .take_while(|arg| arg.name.is_none())
+                .zip(names)
+                .for_each(|(arg, name)| arg.name = Some(format!("={name}").into()));
         }
-        args.drain(..usize::from(args.first().is_some_and(|arg| matches!(arg.name.as_deref(), Some("=self" | "=cls")))));
+        args.drain(
+            ..usize::from(args.first().is_some_and(|arg| matches!(arg.name.as_deref(), Some("=self" | "=cls")))),
+        );
         self.note_call(callable.home.qualified(callable.name()), &args, span);
     }
 }

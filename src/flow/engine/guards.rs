@@ -27,7 +27,9 @@ pub fn facts_about(value: &Value, safe: Safe) -> Facts {
             "lower" | "upper" | "casefold" | "strip" | "trim" | "to_lowercase" | "set" => safe,
             "split" | "parts" => safe & Safe::NO_PARENT,
             // `x.replace("-", "").isalnum()`
-            "replace" if safe.has(Safe::WORD) && part.safe == subject.opaque().map_or(Safe::NONE, |s| s.safe) => Safe::WORD,
+            "replace" if safe.has(Safe::WORD) && part.safe == subject.opaque().map_or(Safe::NONE, |s| s.safe) => {
+                Safe::WORD
+            }
             _ => return,
         };
         facts = std::mem::take(&mut facts).and(&facts_about(subject, inherited));
@@ -45,7 +47,8 @@ pub fn facts_about(value: &Value, safe: Safe) -> Facts {
 /// The proof, for the value and for all that went into it.
 pub fn add_deep(facts: &mut Facts, value: &Opaque, safe: Safe) {
     facts.add(value.id, safe);
-    let passes_on = matches!(value.op(), "resolve" | "urlparse" | "urlsplit" | "parse" | "URL" | "lstrip" | "trim_start_matches");
+    let passes_on =
+        matches!(value.op(), "resolve" | "urlparse" | "urlsplit" | "parse" | "URL" | "lstrip" | "trim_start_matches");
     if let Some(subject) = value.made.as_ref().and_then(|made| made.subject()).filter(|_| passes_on) {
         subject.each_opaque(&mut |part| add_deep(facts, part, safe));
     }
@@ -66,7 +69,9 @@ pub fn of_whole(each: Safe) -> Safe {
 
 /// An answer about one item of `whole`, as it would be if all items gave it.
 pub fn lifted(answer: &Value, item: &Value, whole: &Value) -> Value {
-    let (Some(item), Some(test)) = (item.opaque(), answer.opaque().and_then(|answer| answer.test.as_deref())) else { return answer.clone() };
+    let (Some(item), Some(test)) = (item.opaque(), answer.opaque().and_then(|answer| answer.test.as_deref())) else {
+        return answer.clone();
+    };
     let lift = |facts: &Facts| facts_about(whole, of_whole(facts.about(item.id))).and(facts);
     Opaque::answer(Test { holds: lift(&test.holds), fails: lift(&test.fails) }).into()
 }
@@ -91,7 +96,10 @@ impl Engine<'_> {
                 self.compared(tested, span);
                 proving(tested, Safe::NONE)
             }
-            _ if known.is_constant() => match known.literal().filter(|text| text.len() == 1 && tested.opaque().is_some_and(|o| o.op() == "item")) {
+            _ if known.is_constant() => match known
+                .literal()
+                .filter(|text| text.len() == 1 && tested.opaque().is_some_and(|o| o.op() == "item"))
+            {
                 Some(character) => {
                     let holds = facts_about(tested, Safe::lacking(|c| !character.contains(c)));
                     Opaque::answer(Test { holds, fails: facts_about(tested, Safe::without(character)) }).into()
@@ -100,7 +108,10 @@ impl Engine<'_> {
                 None => proving(tested, Safe::ALL),
             },
             // `name == basename(name)`
-            _ => match [(a, b), (b, a)].into_iter().find(|(clean, _)| clean.opaque().is_some_and(|clean| clean.is_tainted() && clean.safe != Safe::NONE)) {
+            _ => match [(a, b), (b, a)]
+                .into_iter()
+                .find(|(clean, _)| clean.opaque().is_some_and(|clean| clean.is_tainted() && clean.safe != Safe::NONE))
+            {
                 Some((clean, raw)) => proving(raw, Opaque::blend([clean]).safe),
                 None if a.is_tainted() != b.is_tainted() => proving(if a.is_tainted() { a } else { b }, Safe::LISTED),
                 None => proving(a, Safe::NONE),
@@ -118,21 +129,35 @@ impl Engine<'_> {
         self.compared(item, span);
         let constants = item.constants();
         if !constants.is_empty() && item.is_constant() {
-            let is_there = matches!(whole, Value::List(_) | Value::Map(_)) && whole.items().iter().any(|known| !known.many && known.value.is_same(item));
+            let is_there = matches!(whole, Value::List(_) | Value::Map(_))
+                && whole.items().iter().any(|known| !known.many && known.value.is_same(item));
             let is_collection = whole.options().iter().any(|option| matches!(option, Value::List(_) | Value::Map(_)));
             let absent = constants.iter().fold(Safe::NONE, |safe, text| safe | Safe::without(text));
-            return if is_there { Value::Bool(true) } else { refuting(whole, if is_collection { Safe::NONE } else { absent }) };
+            return if is_there {
+                Value::Bool(true)
+            } else {
+                refuting(whole, if is_collection { Safe::NONE } else { absent })
+            };
         }
         match whole {
             Value::Text(_) if whole.is_constant() => {
                 let characters = whole.constant_text();
-                let fails = if item.opaque().is_some_and(|o| o.op() == "item") { Safe::lacking(|c| characters.contains(c)) } else { Safe::NONE };
-                Opaque::answer(Test { holds: facts_about(item, Safe::lacking(|c| !characters.contains(c))), fails: facts_about(item, fails) }).into()
+                let fails = if item.opaque().is_some_and(|o| o.op() == "item") {
+                    Safe::lacking(|c| characters.contains(c))
+                } else {
+                    Safe::NONE
+                };
+                Opaque::answer(Test {
+                    holds: facts_about(item, Safe::lacking(|c| !characters.contains(c))),
+                    fails: facts_about(item, fails),
+                })
+                .into()
             }
             _ if whole.element().is_constant() => proving(item, Safe::ALL),
             _ if whole.is_tainted() => proving(item, Safe::NONE),
             _ => {
-                if item.opaque().is_some_and(|item| self.wanted.contains(&crate::flow::value::mix(item.id, "checked"))) {
+                if item.opaque().is_some_and(|item| self.wanted.contains(&crate::flow::value::mix(item.id, "checked")))
+                {
                     whole.each_opaque(&mut |part| self.doubt(part));
                 }
                 proving(item, Safe::LISTED)
@@ -146,19 +171,31 @@ impl Engine<'_> {
         if let Some(answer) = self.boundary(call).or_else(|| self.regex(call)) {
             return Some(answer);
         }
-        if let Some((danger, _)) = self.tables.rows.checks.iter().find(|(_, names)| names.iter().any(|name| *name == *call.name)) {
+        if let Some((danger, _)) =
+            self.tables.rows.checks.iter().find(|(_, names)| names.iter().any(|name| *name == *call.name))
+        {
             return Some(proving(first?, Safe::fit_for(*danger)));
         }
         Some(match call.method() {
-            "isalnum" | "isalpha" | "isidentifier" | "is_alphanumeric" | "is_alphabetic" | "is_ascii_alphanumeric"
-            | "is_ascii_alphabetic" | "is_ascii_lowercase" | "is_ascii_uppercase" | "is_ascii_hexdigit" => proving(&subject, Safe::WORD),
+            "isalnum"
+            | "isalpha"
+            | "isidentifier"
+            | "is_alphanumeric"
+            | "is_alphabetic"
+            | "is_ascii_alphanumeric"
+            | "is_ascii_alphabetic"
+            | "is_ascii_lowercase"
+            | "is_ascii_uppercase"
+            | "is_ascii_hexdigit" => proving(&subject, Safe::WORD),
             "isdigit" | "isdecimal" | "isnumeric" | "is_ascii_digit" | "is_numeric" => proving(&subject, Safe::ALL),
             "isabs" | "is_absolute" | "has_root" => refuting(&subject, Safe::RELATIVE),
             "is_relative" => proving(&subject, Safe::RELATIVE),
             "isinstance" => {
                 subject.each_opaque(&mut |part| self.emit(call.span, What::Compared(part.id)));
                 let is_number = |item: &Value| matches!(item.api(), Some("int" | "float" | "bool"));
-                let types = call.value("1").map(|types| if let Value::List(_) = types { types.element() } else { types.clone() })?;
+                let types = call
+                    .value("1")
+                    .map(|types| if let Value::List(_) = types { types.element() } else { types.clone() })?;
                 proving(&subject, if types.options().iter().all(is_number) { Safe::ALL } else { Safe::NONE })
             }
             "contains" | "contains_key" if call.receiver.is_some() && !matches!(first?, Value::Function(_)) => {
@@ -186,7 +223,11 @@ impl Engine<'_> {
                 let fails = starts.iter().fold(Safe::NONE, |safe, start| match start.as_str() {
                     "/" => safe | Safe::RELATIVE,
                     "//" => safe | Safe::HOSTLESS,
-                    ".." | "../" if subject.has(Marks::RESOLVED) || subject.opaque().is_some_and(|o| o.op() == "relpath") => safe | Safe::NO_PARENT,
+                    ".." | "../"
+                        if subject.has(Marks::RESOLVED) || subject.opaque().is_some_and(|o| o.op() == "relpath") =>
+                    {
+                        safe | Safe::NO_PARENT
+                    }
                     _ => safe,
                 });
                 Opaque::answer(Test { holds: facts_about(&subject, holds), fails: facts_about(&subject, fails) }).into()
@@ -209,7 +250,11 @@ impl Engine<'_> {
         let replaces = matches!(call.method(), "sub" | "replace_all");
         let text = &inputs.get(if call.method() == "sub" { 2 } else { 1 })?.value;
         if !is_regex || (text.is_tainted() && pattern.literal().is_none()) {
-            pattern.each_opaque(&mut |part| if text.is_tainted() { self.doubt(part) });
+            pattern.each_opaque(&mut |part| {
+                if text.is_tainted() {
+                    self.doubt(part)
+                }
+            });
         }
         let compiled = pattern.opaque().and_then(|regex| regex.made.as_ref()?.subject());
         let source = compiled.unwrap_or(pattern).literal().filter(|_| is_regex);
@@ -219,11 +264,19 @@ impl Engine<'_> {
         let absent = source.map_or(Safe::NONE, patterns::when_absent);
         if replaces {
             let new = &inputs.get(if call.method() == "sub" { 1 } else { 2 })?.value;
-            let kept = new.literal().filter(|_| inputs.len() == 3).map_or(Safe::NONE, |new| absent & Safe::lacking(|c| !new.contains(c)));
-            return Some(derived("sub", &if new.is_tainted() { text.or(new) } else { text.clone() }).proved(kept).into());
+            let kept = new
+                .literal()
+                .filter(|_| inputs.len() == 3)
+                .map_or(Safe::NONE, |new| absent & Safe::lacking(|c| !new.contains(c)));
+            return Some(
+                derived("sub", &if new.is_tainted() { text.or(new) } else { text.clone() }).proved(kept).into(),
+            );
         }
         let matched = |anchors| source.map_or(Safe::NONE, |source| patterns::when_matched(source, anchors));
-        let test = Test { holds: facts_about(text, matched(anchors)), fails: facts_about(text, if anchors == Anchors::None { absent } else { Safe::NONE }) };
+        let test = Test {
+            holds: facts_about(text, matched(anchors)),
+            fails: facts_about(text, if anchors == Anchors::None { absent } else { Safe::NONE }),
+        };
         if call.method() == "is_match" {
             return Some(Opaque::answer(test).into());
         }

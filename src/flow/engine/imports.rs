@@ -60,8 +60,12 @@ impl Engine<'_> {
     /// A name that nothing in the file binds: one from a glob import, or a built-in.
     pub(super) fn unbound(&mut self, name: &Name, span: Span) -> Value {
         let home = self.frame.home.clone();
-        let own = Opaque::symbol(if self.is_rust() { absolute(&home, name).into() } else { name.clone() }, self.place(span));
-        if self.tables.knows(name) || matches!(&**name, "Some" | "Ok" | "Err" | "self" | "super" | "crate") || name.ends_with('!') {
+        let own =
+            Opaque::symbol(if self.is_rust() { absolute(&home, name).into() } else { name.clone() }, self.place(span));
+        if self.tables.knows(name)
+            || matches!(&**name, "Some" | "Ok" | "Err" | "self" | "super" | "crate")
+            || name.ends_with('!')
+        {
             return own.into();
         }
         let globs: Vec<_> = self.frame.globs.iter().map(|glob| glob.to_string()).chain(glob_imports(&home)).collect();
@@ -117,7 +121,11 @@ impl Engine<'_> {
     pub(super) fn resolve(&mut self, symbol: &Opaque) -> Option<Value> {
         let (path, from) = (symbol.api.clone()?, symbol.place.clone()?);
         let segments: Vec<_> = path.split('.').collect();
-        if segments.len() < 2 || segments.len() > 12 || self.tables.models(&path) || self.tables.is_standard(segments[0]) {
+        if segments.len() < 2
+            || segments.len() > 12
+            || self.tables.models(&path)
+            || self.tables.is_standard(segments[0])
+        {
             return None;
         }
         let found = self.once(mix(symbol.id, (&path, &from.file)), |this| {

@@ -44,21 +44,29 @@ impl Engine<'_> {
             return answer.into();
         }
         let is_plain = call.receiver.as_ref().is_none_or(|receiver| receiver.value.opaque().is_none());
-        let by_kind = |this: &mut Self| if call.receiver.is_some() { this.common_method(call) } else { this.built_in(call) };
+        let by_kind =
+            |this: &mut Self| if call.receiver.is_some() { this.common_method(call) } else { this.built_in(call) };
         if is_plain && let Some(effects) = by_kind(self) {
             return effects;
         }
         if let Some(effect) = effect {
             return self.with_effect(effect, call);
         }
-        if !is_plain && tables.type_of(&call.name).is_none() && let Some(effects) = by_kind(self) {
+        if !is_plain
+            && tables.type_of(&call.name).is_none()
+            && let Some(effects) = by_kind(self)
+        {
             return effects;
         }
         if call.receiver.is_some() && self.runs_shell_through(call) {
             return self.unknown(call.span).into();
         }
         let subject = call.subject();
-        self.call_closures(&call.args, call.receiver.as_ref().filter(|_| subject.is_tainted()).map(|receiver| &receiver.value), call.span);
+        self.call_closures(
+            &call.args,
+            call.receiver.as_ref().filter(|_| subject.is_tainted()).map(|receiver| &receiver.value),
+            call.span,
+        );
         match (&call.receiver, subject.opaque()) {
             (Some(_), Some(object)) => {
                 let mut part = object.part(&call.method().into(), &call.args);
@@ -108,7 +116,9 @@ impl Engine<'_> {
             if self.tables.effect(name) == Some(Effect::Harmless) {
                 object.safe = Safe::ALL;
             }
-            object.marks.set(Marks::CARRIER, object.is(Marks::CARRIER) || object.api.as_deref() == Some(super::entry::REQUEST));
+            object
+                .marks
+                .set(Marks::CARRIER, object.is(Marks::CARRIER) || object.api.as_deref() == Some(super::entry::REQUEST));
             object.into()
         })
     }
@@ -127,7 +137,9 @@ impl Engine<'_> {
             Effect::Decode if subject.is_constant() => Value::harmless(),
             Effect::Decode => Opaque { safe: Safe::NONE, ..inputs() }.into(),
             Effect::Parse => Opaque { safe: Safe::NONE, ..derived(&op, &subject) }.marked(Marks::PARSED).into(),
-            Effect::Harmless => Opaque { api: None, ..Opaque { taint: None, root: 0, ..inputs() }.proved(Safe::ALL) }.into(),
+            Effect::Harmless => {
+                Opaque { api: None, ..Opaque { taint: None, root: 0, ..inputs() }.proved(Safe::ALL) }.into()
+            }
             Effect::Validate => {
                 if self.frame.raised.is_some() {
                     self.state.facts = super::guards::facts_about(&subject, Safe::WORD).and(&self.state.facts);
@@ -141,7 +153,9 @@ impl Engine<'_> {
                 let picks = call.args.first().is_some_and(|arg| !arg.value.is_constant()) && op.starts_with(['c', 's']);
                 let drawn = if picks { derived("item", &first()) } else { Opaque::harmless() };
                 let place = self.place(span);
-                Opaque { id: crate::flow::value::mix(0, &place), place: Some(place), ..drawn }.marked(Marks::RANDOM).into()
+                Opaque { id: crate::flow::value::mix(0, &place), place: Some(place), ..drawn }
+                    .marked(Marks::RANDOM)
+                    .into()
             }
             Effect::Environment => {
                 let value = self.environment(&first(), span);
@@ -151,14 +165,20 @@ impl Engine<'_> {
                 self.state.live = false;
                 Value::never()
             }
-            Effect::JoinPath => match Value::joined_path(&call.inputs().into_iter().map(|input| input.value).collect::<Vec<_>>()) {
-                Value::Opaque(only) if self.tables.type_of(&call.name).is_some() => typed(self, (*only).clone()),
-                path => path,
-            },
+            Effect::JoinPath => {
+                match Value::joined_path(&call.inputs().into_iter().map(|input| input.value).collect::<Vec<_>>()) {
+                    Value::Opaque(only) if self.tables.type_of(&call.name).is_some() => typed(self, (*only).clone()),
+                    path => path,
+                }
+            }
             Effect::JoinUrl => {
                 let rest = call.value("1|url").or(call.value("0")).cloned().unwrap_or(Value::None);
                 let start = rest.parts().first().and_then(|part| part.literal().map(str::to_owned)).unwrap_or_default();
-                if has_fixed_host(&start) { Value::concat([&subject, &Value::text("/"), &rest]) } else { subject.or(&rest) }
+                if has_fixed_host(&start) {
+                    Value::concat([&subject, &Value::text("/"), &rest])
+                } else {
+                    subject.or(&rest)
+                }
             }
             Effect::Resolve | Effect::Normalise => {
                 let marks = if effect == Effect::Resolve { Marks::RESOLVED | Marks::REAL } else { Marks::RESOLVED };
@@ -184,8 +204,10 @@ impl Engine<'_> {
                     args => Map::default().extended(args.iter().flat_map(entries)),
                 }
             }
-            Effect::Buffer => List { items: Vec::new(), builder: Some(Builder::Buffer) }.extended(call.args.first().map(|arg| Item::one(arg.value.clone()))),
-            Effect::Command => List { items: Vec::new(), builder: Some(Builder::Command(self.place(span))) }.extended([Item::one(subject)]),
+            Effect::Buffer => List { items: Vec::new(), builder: Some(Builder::Buffer) }
+                .extended(call.args.first().map(|arg| Item::one(arg.value.clone()))),
+            Effect::Command => List { items: Vec::new(), builder: Some(Builder::Command(self.place(span))) }
+                .extended([Item::one(subject)]),
             Effect::Partial => Value::Partial(std::rc::Rc::new((first(), call.args.iter().skip(1).cloned().collect()))),
             Effect::HandOver => self.hand_over(call),
             Effect::Put => return self.put(call),
@@ -199,19 +221,35 @@ impl Engine<'_> {
 
     /// Stores the last argument in the receiver, under the others as its key.
     fn put(&mut self, call: &Invocation) -> Effects {
-        let (Some(receiver), Some((value, key))) = (&call.receiver, call.args.split_last()) else { return Value::None.into() };
-        let (Some(object), true) = (receiver.value.opaque(), key.iter().all(|key| key.value.spelled().is_some())) else {
-            return changing(receiver, super::bind::with_item(&receiver.value, &Value::harmless(), value.value.clone()), Value::None);
+        let (Some(receiver), Some((value, key))) = (&call.receiver, call.args.split_last()) else {
+            return Value::None.into();
+        };
+        let (Some(object), true) = (receiver.value.opaque(), key.iter().all(|key| key.value.spelled().is_some()))
+        else {
+            return changing(
+                receiver,
+                super::bind::with_item(&receiver.value, &Value::harmless(), value.value.clone()),
+                Value::None,
+            );
         };
         changing(receiver, object.with_field(&format!("[{}]", keys(key)).into(), value.value.clone()), Value::None)
     }
 
     /// A thread, a task or a lazy value: the first argument that can be called is, with those after it.
     fn hand_over(&mut self, call: &Invocation) -> Value {
-        let can_be_called = |arg: &Argument| matches!(arg.value, Value::Function(_) | Value::Partial(_)) || arg.value.opaque().is_some_and(|o| o.is(Marks::SYMBOL));
-        let Some(at) = call.args.iter().position(can_be_called) else { return call.value("0").cloned().unwrap_or(Value::None) };
+        let can_be_called = |arg: &Argument| {
+            matches!(arg.value, Value::Function(_) | Value::Partial(_))
+                || arg.value.opaque().is_some_and(|o| o.is(Marks::SYMBOL))
+        };
+        let Some(at) = call.args.iter().position(can_be_called) else {
+            return call.value("0").cloned().unwrap_or(Value::None);
+        };
         let rest = match call.value("args") {
-            Some(list) => list.items().into_iter().map(|item| Argument { name: item.many.then(|| "*".into()), value: item.value, span: call.span }).collect(),
+            Some(list) => list
+                .items()
+                .into_iter()
+                .map(|item| Argument { name: item.many.then(|| "*".into()), value: item.value, span: call.span })
+                .collect(),
             None => call.args[at + 1..].to_vec(),
         };
         let value = self.call_maybe(&call.args[at].value, rest, call.span);
@@ -221,7 +259,8 @@ impl Engine<'_> {
     pub(super) fn environment(&mut self, key: &Value, span: Span) -> Value {
         let name = key.literal().unwrap_or_default();
         let value = Opaque::unknown(self.place(span), Origin::Environment);
-        match self.project.library.of(crate::source::Language::Bash).sources.first(name).filter(|_| !name.contains('.')) {
+        match self.project.library.of(crate::source::Language::Bash).sources.first(name).filter(|_| !name.contains('.'))
+        {
             Some(_) => value.from_outside(self.place(span), Outside::Request, false).into(),
             None if matches!(name, "SHELL" | "COMSPEC" | "ComSpec") => value.marked(Marks::SHELL).into(),
             None => value.into(),

@@ -65,7 +65,9 @@ impl Engine<'_> {
             return part.into();
         }
         self.name_type(&mut part, &full);
-        if let Some(class) = object.class.clone().or_else(|| object.is_tainted().then(|| self.class_of(object)).flatten()) {
+        if let Some(class) =
+            object.class.clone().or_else(|| object.is_tainted().then(|| self.class_of(object)).flatten())
+        {
             return self.instance_member(object, &class, name, part, span);
         }
         if self.knowledge.carrier_names.contains(&**name) || self.wanted.contains(&object.root) {
@@ -78,12 +80,21 @@ impl Engine<'_> {
     }
 
     /// A member of an instance that was not stored in sight.
-    fn instance_member(&mut self, object: &Rc<Opaque>, class: &Rc<Home>, name: &Name, part: Opaque, span: Span) -> Value {
+    fn instance_member(
+        &mut self,
+        object: &Rc<Opaque>,
+        class: &Rc<Home>,
+        name: &Name,
+        part: Opaque,
+        span: Span,
+    ) -> Value {
         let ancestors = self.ancestors(class);
         let declaration = ancestors.iter().find_map(|class| Some((class.clone(), declaration(class, name)?)));
         if let Some((home, Assign { annotation: Some(annotation), .. })) = &declaration {
             let typed = self.in_home(home, |this| this.typed(part.clone().into(), annotation));
-            if object.is_tainted() || self.is_rust() && (typed.is_constant() || !self.wanted.contains(&mix(home.id, name))) {
+            if object.is_tainted()
+                || self.is_rust() && (typed.is_constant() || !self.wanted.contains(&mix(home.id, name)))
+            {
                 return typed;
             }
         }
@@ -101,7 +112,8 @@ impl Engine<'_> {
         // A constructor may replace the default of a declared field.
         let is_open = declaration.as_ref().is_some_and(|(home, assign)| {
             let annotation = assign.annotation.as_ref().map(|annotation| home.module.source.slice(annotation.span));
-            !object.is(Marks::FRESH) && annotation.is_some_and(|text| !text.contains("ClassVar") && !text.contains("Final"))
+            !object.is(Marks::FRESH)
+                && annotation.is_some_and(|text| !text.contains("ClassVar") && !text.contains("Final"))
         });
         let mut values = Vec::from_iter(declared);
         for class in &ancestors {
@@ -121,7 +133,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn class_member(&mut self, class: &Rc<Home>, name: &Name) -> Option<Value> {
-        if !self.is_rust() && let Some(own) = self.global(class, name, None) {
+        if !self.is_rust()
+            && let Some(own) = self.global(class, name, None)
+        {
             return Some(own);
         }
         self.ancestors(class).iter().find_map(|class| self.global(class, name, None))
@@ -136,7 +150,9 @@ impl Engine<'_> {
         let (mut found, mut next) = (vec![class.clone()], 0);
         while let Some(class) = found.get(next).cloned().filter(|_| next < MOST_ANCESTORS) {
             for base in self.bases(&class) {
-                if let Value::Class(base) = base && found.iter().all(|known| known.id != base.id) {
+                if let Value::Class(base) = base
+                    && found.iter().all(|known| known.id != base.id)
+                {
                     found.push(base);
                 }
             }
@@ -221,8 +237,9 @@ impl Engine<'_> {
             matches!(step.value, Value::None).then_some(from..to.max(from))
         };
         whole.each(|option| match (option, option.literal()) {
-            (_, Some(text)) => range(text.chars().count())
-                .map_or_else(Value::harmless, |r| Value::text(text.chars().skip(r.start).take(r.len()).collect::<String>())),
+            (_, Some(text)) => range(text.chars().count()).map_or_else(Value::harmless, |r| {
+                Value::text(text.chars().skip(r.start).take(r.len()).collect::<String>())
+            }),
             (Value::List(list), _) => match range(list.items.len()).filter(|_| list.is_exact()) {
                 Some(range) => list.with(list.items[range].to_vec()),
                 None if matches!((&from.value, &to.value), (Value::None, Value::None)) => list.with(list.items.clone()),

@@ -37,7 +37,9 @@ impl Engine<'_> {
         if let Some(effects) = self.collection_method(call).or_else(|| self.text_method(call)) {
             return Some(effects);
         }
-        if lists(MEASURES, method) && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_)))) {
+        if lists(MEASURES, method)
+            && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_))))
+        {
             return Some(measured(method, &subject).into());
         }
         if lists(UNCHANGED, method) {
@@ -63,7 +65,9 @@ impl Engine<'_> {
             },
             "unwrap_or" | "or" | "max" | "min" | "chain" => subject.or(&last),
             "unwrap_or_else" | "or_else" => subject.or(&call_with(None)),
-            "map" | "and_then" | "filter_map" | "find_map" | "flat_map" | "for_each" | "try_for_each" => like_subject(call_with(Some(&item))),
+            "map" | "and_then" | "filter_map" | "find_map" | "flat_map" | "for_each" | "try_for_each" => {
+                like_subject(call_with(Some(&item)))
+            }
             "map_or" | "map_or_else" => call_with(Some(&item)).or(call.value("0")?),
             "then" => call_with(None),
             "then_some" => last.refined(&test_of(subject).holds),
@@ -77,7 +81,9 @@ impl Engine<'_> {
                 quantified(call.method() == "all", &[lifted(&call_with(Some(&element)), &element, subject)])
             }
             "is_some_and" | "is_ok_and" => Opaque::answer(Test::proving(test_of(&call_with(Some(&item))).holds)).into(),
-            "is_some" | "is_ok" => Opaque::answer(Test::proving(test_of(subject).holds)).made_by(&"is_some".into(), call.inputs()).into(),
+            "is_some" | "is_ok" => {
+                Opaque::answer(Test::proving(test_of(subject).holds)).made_by(&"is_some".into(), call.inputs()).into()
+            }
             "is_none" | "is_err" => Opaque::answer(Test::proving(test_of(subject).holds).negated()).into(),
             "next" | "first" | "last" | "nth" | "peek" => subject.element(),
             "enumerate" => Value::list_of_many(Value::list([Value::harmless(), subject.element()])),
@@ -104,8 +110,13 @@ impl Engine<'_> {
             }
             "bool" if subject.truth().is_some() => Value::Bool(subject.truth()?),
             "bool" => Opaque::answer(test_of(&subject)).into(),
-            "len" => subject.literal().map_or_else(|| measured("len", &subject), |text| Value::Int(text.chars().count() as i64)),
-            "all" | "any" => quantified(&*call.name == "all", &subject.items().into_iter().map(|item| item.value).collect::<Vec<_>>()),
+            "len" => subject
+                .literal()
+                .map_or_else(|| measured("len", &subject), |text| Value::Int(text.chars().count() as i64)),
+            "all" | "any" => quantified(
+                &*call.name == "all",
+                &subject.items().into_iter().map(|item| item.value).collect::<Vec<_>>(),
+            ),
             "list" | "tuple" if matches!(subject, Value::List(_)) => List::default().with(subject.items()),
             "str" if subject.opaque().is_none() && !matches!(subject, Value::OneOf(_)) => Value::concat([&subject]),
             "next" => subject.element().or(call.value("1").unwrap_or(&Value::never())),
@@ -129,16 +140,25 @@ impl Engine<'_> {
                 member.or(call.value("2").unwrap_or(&Value::never()))
             }
             "typing.cast" => call.value("1")?.clone(),
-            "repr" | "ascii" => derived("repr", &subject).proved(crate::flow::safety::Safe::fit_for(crate::flow::safety::Danger::Code)).into(),
+            "repr" | "ascii" => derived("repr", &subject)
+                .proved(crate::flow::safety::Safe::fit_for(crate::flow::safety::Danger::Code))
+                .into(),
             "shlex.split" | "shell_words.split" => subject.each(|text| match text {
                 Value::Text(_) => Value::list(text.words()),
                 _ => text.clone(),
             }),
             "shlex.join" | "shlex.try_join" | "shell_words.join" => subject.each(|words| {
-                let quoted: Vec<_> = words.items().iter().map(|item| item.value.each(super::text::shell_quoted)).collect();
+                let quoted: Vec<_> =
+                    words.items().iter().map(|item| item.value.each(super::text::shell_quoted)).collect();
                 Value::separated(&quoted, &Value::text(" "))
             }),
-            _ if self.is_rust() && call.args.len() == 1 && lists(UNCHANGED, call.method()) && !self.tables.models(&call.name) => subject,
+            _ if self.is_rust()
+                && call.args.len() == 1
+                && lists(UNCHANGED, call.method())
+                && !self.tables.models(&call.name) =>
+            {
+                subject
+            }
             _ => return None,
         };
         Some(value.into())
@@ -147,7 +167,10 @@ impl Engine<'_> {
 
 /// `all` or `any` of these answers.
 fn quantified(is_all: bool, answers: &[Value]) -> Value {
-    let tests = answers.iter().filter(|answer| answer.has(Marks::ANSWER) || answer.opaque().is_some_and(|o| o.test.is_some())).map(test_of);
+    let tests = answers
+        .iter()
+        .filter(|answer| answer.has(Marks::ANSWER) || answer.opaque().is_some_and(|o| o.test.is_some()))
+        .map(test_of);
     let facts = tests.fold(Facts::default(), |facts, test| facts.and(if is_all { &test.holds } else { &test.fails }));
     Opaque::answer(if is_all { Test::proving(facts) } else { Test::proving(facts).negated() }).into()
 }

@@ -259,9 +259,7 @@ impl<'a> Engine<'a> {
             Kind::List(items) => List::default().with(self.items(items)),
             Kind::Spread(inner) => self.eval(inner),
             Kind::Map(entries) => self.map(entries),
-            Kind::Binary(Op::And | Op::Or, ..)
-            | Kind::Not(_)
-            | Kind::Matches(..) => self.logic(expr),
+            Kind::Binary(Op::And | Op::Or, ..) | Kind::Not(_) | Kind::Matches(..) => self.logic(expr),
             Kind::Binary(op, left, right) => {
                 let left = Argument::positional(self.eval(left), left.span);
                 let right = Argument::positional(self.eval(right), right.span);

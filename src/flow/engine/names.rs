@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::Engine;
 use super::state::{Frame, State};
+use crate::finding::Label;
 use crate::flow::home::{Callable, Definition, Home};
 use crate::flow::project::{Carrier, Summary};
 use crate::flow::value::{Marks, Opaque, Origin, Value, mix};
-use crate::finding::Label;
 use crate::lower::model::{Class, Function, Name};
 use crate::lower::module::MUTATORS;
 use crate::parse::outline::{ItemKind, word_at};
@@ -37,7 +37,9 @@ impl Engine<'_> {
             if self.is_rust() && &**name == "Self" && scope.is_class() {
                 return Some(Value::Class(scope));
             }
-            if (sees_members || !scope.is_class()) && let Some(value) = self.global(&scope, name, before) {
+            if (sees_members || !scope.is_class())
+                && let Some(value) = self.global(&scope, name, before)
+            {
                 return Some(value);
             }
             if let Some((_, value)) = scope.captured.iter().rev().find(|(known, _)| known == name) {
@@ -51,7 +53,8 @@ impl Engine<'_> {
     /// What the items of `home` bind `name` to, or with `before` those above that item.
     pub(super) fn global(&mut self, home: &Rc<Home>, name: &Name, before: Option<usize>) -> Option<Value> {
         let all = home.module.binders(&home.scope, name);
-        let binders = &all[..before.filter(|_| !self.is_rust()).map_or(all.len(), |end| all.partition_point(|at| *at < end))];
+        let binders =
+            &all[..before.filter(|_| !self.is_rust()).map_or(all.len(), |end| all.partition_point(|at| *at < end))];
         let place = home.place(home.scope.items[*binders.last()?].span);
         let unknown = || Value::from(Opaque::unknown(place.clone(), Origin::Variable(name.clone())));
         let bound = self.once(mix(home.id, (name, binders.len(), before.is_some())), |this| {
@@ -59,7 +62,13 @@ impl Engine<'_> {
             for at in binders.iter().take(MOST_BINDERS) {
                 let next = this.after_item(home, *at, name, &value);
                 // Rust's items do not replace each other: two of one name are for different platforms.
-                value = if this.is_rust() && !matches!(value, Value::Class(_)) { value.or(&next) } else if this.is_rust() { value } else { next };
+                value = if this.is_rust() && !matches!(value, Value::Class(_)) {
+                    value.or(&next)
+                } else if this.is_rust() {
+                    value
+                } else {
+                    next
+                };
             }
             let is_data = !value.options().iter().all(is_definition);
             if is_data && binders.len() > MOST_BINDERS {
@@ -124,7 +133,9 @@ impl Engine<'_> {
                     this.root(home, *index);
                 }
             }
-            Value::any_of(this.round.stores[start..].iter().filter(|(key, _)| *key == id).map(|(_, value)| value.clone()))
+            Value::any_of(
+                this.round.stores[start..].iter().filter(|(key, _)| *key == id).map(|(_, value)| value.clone()),
+            )
         })
     }
 
@@ -133,7 +144,12 @@ impl Engine<'_> {
             return Value::Bool(true);
         }
         let (home, captured) = (self.frame.home.clone(), self.state.variables.clone());
-        let callable = Rc::new(Callable { home, definition: Definition::Nested(function.clone()), captured, frame: self.frame.id });
+        let callable = Rc::new(Callable {
+            home,
+            definition: Definition::Nested(function.clone()),
+            captured,
+            frame: self.frame.id,
+        });
         self.frame.deferred.retain(|known| known.span() != function.span);
         self.frame.deferred.push(callable.clone());
         let value = Value::Function(callable);
@@ -154,7 +170,9 @@ impl Engine<'_> {
 
     /// Runs the functions that were defined here and that only code out of sight calls.
     pub(super) fn run_deferred(&mut self) {
-        if self.frame.site.is_some() || (self.round.is_quiet && self.round.watch.is_none() && self.frame.function.is_none()) {
+        if self.frame.site.is_some()
+            || (self.round.is_quiet && self.round.watch.is_none() && self.frame.function.is_none())
+        {
             return;
         }
         for callable in std::mem::take(&mut self.frame.deferred) {
@@ -186,12 +204,19 @@ impl Engine<'_> {
         if !self.is_at_root() {
             return;
         }
-        let outside = value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
+        let outside =
+            value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
         let callee = if let Value::Partial(partial) = value { &partial.0 } else { value };
         let is_sink = callee.has(Marks::SYMBOL) && callee.api().is_some_and(|api| self.tables.spells_sink(api));
-        let is_carrier = value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
-        let is_state = value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some() && self.frame.function.is_some()
-            && self.tables.words("state").iter().any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
+        let is_carrier =
+            value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
+        let is_state = value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some()
+            && self.frame.function.is_some()
+            && self
+                .tables
+                .words("state")
+                .iter()
+                .any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
         let starts_shell = matches!(value, Value::List(list) if list.builder.is_some() && list.items.get(1).is_some_and(|flag| flag.value.literal() == Some("-c")));
         if outside.is_none() && !is_sink && !is_carrier && !is_state && !starts_shell && !value.is_in_shared_folder() {
             return;

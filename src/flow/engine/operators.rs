@@ -32,9 +32,8 @@ impl Engine<'_> {
     pub(super) fn convert(&mut self, conversion: Conversion, inner: &Expr, span: Span) -> Value {
         let value = self.eval(inner);
         match conversion {
-            Conversion::Number if matches!(value, Value::Int(_)) && self.written(span).starts_with('~') => {
-                value.each(|number| if let Value::Int(number) = number { Value::Int(!number) } else { Value::harmless() })
-            }
+            Conversion::Number if matches!(value, Value::Int(_)) && self.written(span).starts_with('~') => value
+                .each(|number| if let Value::Int(number) = number { Value::Int(!number) } else { Value::harmless() }),
             Conversion::Number if self.is_shell() => {
                 Opaque { marks: Marks::CHANGED, file: Opaque::blend([&value]).file, ..Opaque::harmless() }.into()
             }
@@ -50,7 +49,13 @@ impl Engine<'_> {
 
     /// Rust's `?` (which `returns` the failure), `unwrap` and `expect`.
     pub(super) fn unwrapped(&mut self, value: &Value, span: Span, returns: bool) -> Value {
-        if returns && !self.frame.exits.last().is_some_and(|(last, state)| matches!(last, Value::None) && state.facts.is_empty()) {
+        if returns
+            && !self
+                .frame
+                .exits
+                .last()
+                .is_some_and(|(last, state)| matches!(last, Value::None) && state.facts.is_empty())
+        {
             self.frame.exits.push((Value::None, self.state.clone()));
         }
         self.state = self.take_state().assuming(&test_of(value).holds);

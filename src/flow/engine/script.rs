@@ -33,7 +33,10 @@ impl Context {
         if in_function && declares {
             self.locals.push(name.clone());
         } else if !self.locals.contains(name) {
-            self.stored.entry(name.clone()).and_modify(|known| *known = known.or(value)).or_insert_with(|| value.clone());
+            self.stored
+                .entry(name.clone())
+                .and_modify(|known| *known = known.or(value))
+                .or_insert_with(|| value.clone());
             if in_function {
                 self.stored_in_functions.insert(name.clone());
             }
@@ -83,14 +86,17 @@ impl Engine<'_> {
         let place = self.place(span);
         let is_parameter = name.starts_with(|c: char| c.is_ascii_digit() || c == '@' || c == '*') && &**name != "0";
         let origin = if is_parameter { Origin::Parameter(format!("${name}").into()) } else { Origin::Environment };
-        let unknown = Opaque { id: mix(self.frame.context.start as u64, name), ..Opaque::unknown(place.clone(), origin) };
+        let unknown =
+            Opaque { id: mix(self.frame.context.start as u64, name), ..Opaque::unknown(place.clone(), origin) };
         if let Some(stored) = self.script.stored.get(name).filter(|_| self.frame.function.is_some() && !is_parameter) {
             return stored.clone();
         }
         match self.tables.sources.first(name) {
             Some(outside) => unknown.from_outside(place, *outside, false).into(),
             None if self.tables.effect(&format!("${name}")) == Some(Effect::Harmless) => Value::harmless(),
-            None if &**name == "RANDOM" => Opaque { place: Some(place), ..Opaque::harmless() }.marked(Marks::RANDOM).into(),
+            None if &**name == "RANDOM" => {
+                Opaque { place: Some(place), ..Opaque::harmless() }.marked(Marks::RANDOM).into()
+            }
             None if matches!(&**name, "SHELL" | "BASH") => unknown.marked(Marks::SHELL).into(),
             None => unknown.into(),
         }
@@ -101,14 +107,23 @@ impl Engine<'_> {
         const LONGEST_GUARD: usize = 600;
         let id = mix(self.frame.home.id, function.span);
         let is_short = function.span.range().len() <= LONGEST_GUARD && self.frame.depth < 2;
-        let is_followed = (is_short || args.iter().any(|arg| arg.value.is_tainted())) && self.steps < super::FOLLOW_STEPS;
+        let is_followed =
+            (is_short || args.iter().any(|arg| arg.value.is_tainted())) && self.steps < super::FOLLOW_STEPS;
         let mut status = Value::from(Opaque::answer(Default::default()));
         if is_followed && self.round.active.insert(id) {
             let place = self.place(span);
             let site = self.frame.site.clone().or(Some(place.clone()));
-            let frame = Frame { function: Some(function.clone()), site, depth: self.frame.depth + 1, ..Frame::new(self.frame.home.clone(), function.span) };
+            let frame = Frame {
+                function: Some(function.clone()),
+                site,
+                depth: self.frame.depth + 1,
+                ..Frame::new(self.frame.home.clone(), function.span)
+            };
             let mut state = self.state.clone();
-            let values: Vec<_> = args.iter().map(|arg| arg.value.clone().stepped(&place, &|| format!("it is passed to `{}`", function.name))).collect();
+            let values: Vec<_> = args
+                .iter()
+                .map(|arg| arg.value.clone().stepped(&place, &|| format!("it is passed to `{}`", function.name)))
+                .collect();
             set_parameters(&mut state, values);
             let (locals, stored) = (std::mem::take(&mut self.script.locals), self.script.stored_in_functions.clone());
             let end;
@@ -125,7 +140,9 @@ impl Engine<'_> {
             }
         }
         for name in &self.script.stored_in_functions {
-            if let (None, Some(stored)) = (self.state.get(name), self.script.stored.get(name)) && self.frame.function.is_none() {
+            if let (None, Some(stored)) = (self.state.get(name), self.script.stored.get(name))
+                && self.frame.function.is_none()
+            {
                 self.state.variables.push((name.clone(), stored.clone()));
             }
         }

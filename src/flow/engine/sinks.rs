@@ -37,9 +37,11 @@ impl Engine<'_> {
                 value.each_opaque(&mut |part| self.doubt(part));
             }
             // A class of the project counts as the library's class that it descends from.
-            let value = value.each(|option| match option.opaque().and_then(|symbol| self.resolve(symbol)).unwrap_or(option.clone()) {
-                Value::Class(class) => self.library_base(&class).map_or(option.clone(), Value::text),
-                _ => option.clone(),
+            let value = value.each(|option| {
+                match option.opaque().and_then(|symbol| self.resolve(symbol)).unwrap_or(option.clone()) {
+                    Value::Class(class) => self.library_base(&class).map_or(option.clone(), Value::text),
+                    _ => option.clone(),
+                }
             });
             condition.accepts(&value)
         };
@@ -60,10 +62,19 @@ impl Engine<'_> {
                 self.shell_text(&name, &Argument { value: script, ..argument }, call.span);
             }
             Danger::Sql => {
-                let is_database = !call.name.starts_with('?') && !call.name.starts_with("pathlib") && self.tables.knows(call.name.split('.').next().unwrap_or_default());
-                let receiver = call.receiver.as_ref().map_or(String::new(), |receiver| self.written(receiver.span).to_ascii_lowercase());
-                let is_named_so = ["cur", "con", "db", "session", "sql", "engine", "objects", "pool", "tx"].iter().any(|word| receiver.contains(word));
-                let is_sql = |option: &&Value| looks_like_sql(&option.constant_text()) || (option.is_tainted() && (is_database || is_named_so));
+                let is_database = !call.name.starts_with('?')
+                    && !call.name.starts_with("pathlib")
+                    && self.tables.knows(call.name.split('.').next().unwrap_or_default());
+                let receiver = call
+                    .receiver
+                    .as_ref()
+                    .map_or(String::new(), |receiver| self.written(receiver.span).to_ascii_lowercase());
+                let is_named_so = ["cur", "con", "db", "session", "sql", "engine", "objects", "pool", "tx"]
+                    .iter()
+                    .any(|word| receiver.contains(word));
+                let is_sql = |option: &&Value| {
+                    looks_like_sql(&option.constant_text()) || (option.is_tainted() && (is_database || is_named_so))
+                };
                 if self.is_at_root() {
                     argument.value.options().iter().filter_map(Value::opaque).for_each(|whole| self.doubt(whole));
                 }
@@ -78,15 +89,24 @@ impl Engine<'_> {
     pub(super) fn send_page(&mut self, value: &Value, span: Span) {
         let is_html = |headers: &Item| {
             let entries = if let Value::Map(_) = headers.value { headers.value.entries() } else { Vec::new() };
-            entries.iter().all(|entry| !entry.key.constant_text().eq_ignore_ascii_case("content-type") || entry.value.constant_text().contains("html"))
+            entries.iter().all(|entry| {
+                !entry.key.constant_text().eq_ignore_ascii_case("content-type")
+                    || entry.value.constant_text().contains("html")
+            })
         };
         let page = value.each(|option| match option {
             Value::List(_) if self.written(span).contains('[') && !self.written(span).contains(',') => Value::never(),
-            Value::List(list) if list.is_exact() && list.items.iter().skip(1).all(is_html) => list.items.first().map_or(Value::never(), |body| body.value.clone()),
+            Value::List(list) if list.is_exact() && list.items.iter().skip(1).all(is_html) => {
+                list.items.first().map_or(Value::never(), |body| body.value.clone())
+            }
             _ => option.clone(),
         });
         let is_text = |option: &&Value| match option {
-            Value::Opaque(part) => part.fields.is_empty() && !(part.is(Marks::PARSED) && part.op() != "index") && !matches!(part.op(), "to_dict" | "json" | "get_json" | "args" | "form"),
+            Value::Opaque(part) => {
+                part.fields.is_empty()
+                    && !(part.is(Marks::PARSED) && part.op() != "index")
+                    && !matches!(part.op(), "to_dict" | "json" | "get_json" | "args" | "form")
+            }
             other => matches!(other, Value::Text(_)),
         };
         let value = Value::any_of(page.options().iter().filter(is_text).cloned());
@@ -106,7 +126,14 @@ impl Engine<'_> {
     }
 
     /// `parts` are those of the argument that are not proved harmless.
-    pub(super) fn report(&mut self, danger: Danger, name: &Name, argument: Argument, mut parts: Vec<Rc<Opaque>>, span: Span) {
+    pub(super) fn report(
+        &mut self,
+        danger: Danger,
+        name: &Name,
+        argument: Argument,
+        mut parts: Vec<Rc<Opaque>>,
+        span: Span,
+    ) {
         if !(danger.needs_proof() && self.is_at_root()) {
             parts.retain(|part| part.is_tainted());
             if !argument.value.is_tainted() {

@@ -130,9 +130,15 @@ impl Value {
     pub fn items(&self) -> Vec<Item> {
         match self {
             Value::List(list) => list.items.clone(),
-            Value::Map(map) => map.entries.iter().map(|e| Item { many: e.key.spelled().is_none(), value: e.key.clone() }).collect(),
+            Value::Map(map) => {
+                map.entries.iter().map(|e| Item { many: e.key.spelled().is_none(), value: e.key.clone() }).collect()
+            }
             Value::OneOf(options) if options.iter().all(|option| matches!(option, Value::List(_))) => {
-                if let Value::List(list) = Value::widen(options) { list.items.clone() } else { Vec::new() }
+                if let Value::List(list) = Value::widen(options) {
+                    list.items.clone()
+                } else {
+                    Vec::new()
+                }
             }
             _ => vec![Item::many(self.element())],
         }
@@ -151,7 +157,8 @@ impl Value {
             },
             Value::Opaque(whole) => {
                 let carried = whole.marks & Marks::CARRIER;
-                let item = Opaque { api: whole.api.clone(), class: whole.class.clone(), ..whole.part(&"item".into(), &[]) };
+                let item =
+                    Opaque { api: whole.api.clone(), class: whole.class.clone(), ..whole.part(&"item".into(), &[]) };
                 Value::any_of([item.marked(carried).into()].into_iter().chain(whole.field("*").cloned()))
             }
             _ => of_whole().into(),
@@ -175,14 +182,15 @@ impl Value {
 
     /// The constants that the value is one of.
     pub fn constants(&self) -> Vec<String> {
-        let of_option = |option: &Value| match option.opaque().filter(|item| item.op() == "item" && item.safe == Safe::ALL) {
-            Some(item) => match item.made.as_ref().and_then(|made| made.subject()) {
-                Some(whole @ Value::Text(_)) => whole.constant_text().chars().map(String::from).collect(),
-                Some(whole) => whole.items().iter().filter_map(|item| item.value.spelled()).collect(),
-                None => Vec::new(),
-            },
-            None => option.spelled().into_iter().collect::<Vec<_>>(),
-        };
+        let of_option =
+            |option: &Value| match option.opaque().filter(|item| item.op() == "item" && item.safe == Safe::ALL) {
+                Some(item) => match item.made.as_ref().and_then(|made| made.subject()) {
+                    Some(whole @ Value::Text(_)) => whole.constant_text().chars().map(String::from).collect(),
+                    Some(whole) => whole.items().iter().filter_map(|item| item.value.spelled()).collect(),
+                    None => Vec::new(),
+                },
+                None => option.spelled().into_iter().collect::<Vec<_>>(),
+            };
         self.options().iter().flat_map(of_option).collect()
     }
 }

@@ -39,7 +39,8 @@ impl Value {
     /// One value that covers all the options, and keeps what they have in common.
     pub fn widen(options: &[Value]) -> Value {
         let present: Vec<_> = options.iter().filter(|option| !matches!(option, Value::None)).collect();
-        let lists: Vec<_> = present.iter().filter_map(|o| if let Value::List(list) = o { Some(&**list) } else { None }).collect();
+        let lists: Vec<_> =
+            present.iter().filter_map(|o| if let Value::List(list) = o { Some(&**list) } else { None }).collect();
         match present.as_slice() {
             [] => Opaque::harmless().into(),
             [only] if options.len() == 1 => (*only).clone(),
@@ -111,7 +112,9 @@ fn widen_texts(texts: &[&Value]) -> Value {
         shared = &shared[..shared.floor_char_boundary(same)];
     }
     // An open quote would put the hole inside it, though its parts may lie beyond the closing one.
-    if let Some(quote) = ['\'', '"'].into_iter().filter(|q| shared.matches(*q).count() % 2 == 1).filter_map(|q| shared.rfind(q)).min() {
+    if let Some(quote) =
+        ['\'', '"'].into_iter().filter(|q| shared.matches(*q).count() % 2 == 1).filter_map(|q| shared.rfind(q)).min()
+    {
         shared = &shared[..quote];
     }
     Value::from_parts([Part::Literal(shared.into()), Part::Hole(Rc::new(Opaque::blend(texts.iter().copied())))])

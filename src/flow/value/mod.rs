@@ -175,10 +175,14 @@ impl Value {
             }
             Value::List(list) => {
                 let item = |item: &Item| Item { value: item.value.map_opaques(change), many: item.many };
-                Value::List(Rc::new(List { items: list.items.iter().map(item).collect(), builder: list.builder.clone() }))
+                Value::List(Rc::new(List {
+                    items: list.items.iter().map(item).collect(),
+                    builder: list.builder.clone(),
+                }))
             }
             Value::Map(map) => {
-                let entry = |old: &Entry| Entry { key: old.key.map_opaques(change), value: old.value.map_opaques(change) };
+                let entry =
+                    |old: &Entry| Entry { key: old.key.map_opaques(change), value: old.value.map_opaques(change) };
                 Value::Map(Rc::new(Map { entries: map.entries.iter().map(entry).collect() }))
             }
             Value::OneOf(options) => Value::OneOf(options.iter().map(|option| option.map_opaques(change)).collect()),

@@ -177,7 +177,15 @@ impl Opaque {
 
     /// One value that stands for all the unknown parts of `values`. It speaks of the most telling one.
     pub fn blend<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
-        let rank = |o: &Opaque| (o.is_tainted(), o.is(Marks::RANDOM), o.file.is_some(), o.safe != Safe::ALL, !o.safe.has(Safe::SHELL_QUOTED));
+        let rank = |o: &Opaque| {
+            (
+                o.is_tainted(),
+                o.is(Marks::RANDOM),
+                o.file.is_some(),
+                o.safe != Safe::ALL,
+                !o.safe.has(Safe::SHELL_QUOTED),
+            )
+        };
         let (mut blend, mut tainted_safe, mut chief) = (Self::harmless(), Safe::ALL, None::<Rc<Opaque>>);
         for value in values {
             blend.id = mix(blend.id, value.identity());
@@ -194,7 +202,15 @@ impl Opaque {
         let taint = chief.taint.clone().filter(|_| chief.is_tainted());
         // Where only outside data counts, an unknown neighbour must not undo that data's proofs.
         let safe = if taint.is_some() { blend.safe | tainted_safe.for_outside_data() } else { blend.safe };
-        Self { root: chief.root, place: chief.place.clone(), origin: chief.origin.clone(), file: chief.file, taint, safe, ..blend }
+        Self {
+            root: chief.root,
+            place: chief.place.clone(),
+            origin: chief.origin.clone(),
+            file: chief.file,
+            taint,
+            safe,
+            ..blend
+        }
     }
 
     /// The result of `op` on `inputs`, which carries all that they do.
@@ -267,8 +283,15 @@ impl Opaque {
 
     /// The same value, one step further on its way, if it is outside data.
     pub fn stepped(&self, place: &Place, text: &dyn Fn() -> String) -> Option<Self> {
-        let last = self.taint.as_ref().filter(|last| last.length < MAX_STEPS && !place.span.contains(last.place.span))?;
-        let step = Step { place: place.clone(), text: text(), previous: Some(last.clone()), length: last.length + 1, ..**last };
+        let last =
+            self.taint.as_ref().filter(|last| last.length < MAX_STEPS && !place.span.contains(last.place.span))?;
+        let step = Step {
+            place: place.clone(),
+            text: text(),
+            previous: Some(last.clone()),
+            length: last.length + 1,
+            ..**last
+        };
         Some(Self { taint: Some(Rc::new(step)), ..self.clone() })
     }
 

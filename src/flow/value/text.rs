@@ -49,7 +49,9 @@ impl Value {
         match self {
             Value::Text(parts) => parts.to_vec(),
             Value::Opaque(opaque) if opaque.fields.is_empty() => vec![Part::Hole(opaque.clone())],
-            Value::None | Value::Bool(_) | Value::Int(_) => vec![Part::Literal(self.spelled().unwrap_or_default().into())],
+            Value::None | Value::Bool(_) | Value::Int(_) => {
+                vec![Part::Literal(self.spelled().unwrap_or_default().into())]
+            }
             _ => vec![Part::Hole(Rc::new(Opaque::blend([self])))],
         }
     }
@@ -90,7 +92,8 @@ impl Value {
             if let [only] = options {
                 texts.iter_mut().for_each(|text| text.extend(only.parts()));
             } else {
-                texts = texts.iter().flat_map(|text| options.iter().map(|o| [text.clone(), o.parts()].concat())).collect();
+                texts =
+                    texts.iter().flat_map(|text| options.iter().map(|o| [text.clone(), o.parts()].concat())).collect();
             }
         }
         Value::any_of(texts.into_iter().map(Value::from_parts))
@@ -132,7 +135,9 @@ impl Value {
     /// Whether this is the path of something in a folder that every user can write to.
     pub fn is_in_shared_folder(&self) -> bool {
         let Value::Text(parts) = self else { return false };
-        parts[0].literal().is_some_and(|start| ["/tmp/", "/var/tmp/", "/dev/shm/"].iter().any(|folder| start.starts_with(folder)))
+        parts[0]
+            .literal()
+            .is_some_and(|start| ["/tmp/", "/var/tmp/", "/dev/shm/"].iter().any(|folder| start.starts_with(folder)))
     }
 
     /// The constant parts alone.

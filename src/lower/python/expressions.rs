@@ -67,9 +67,9 @@ impl Python<'_> {
                 call(self.0.at(node, Kind::Name("exec".into())), self.all(node).into_iter().map(positional).collect())
             }
             "case_pattern" => Kind::Name("_".into()),
-            "dotted_name" => self.chain(node, |path, name| {
-                Kind::Attr(Box::new(path), name.last_name().cloned().unwrap_or_default())
-            }),
+            "dotted_name" => {
+                self.chain(node, |path, name| Kind::Attr(Box::new(path), name.last_name().cloned().unwrap_or_default()))
+            }
             "union_pattern" => self.chain(node, |left, right| binary(Op::Or, left, right)),
             "union_type" => self.chain(node, |left, right| binary(Op::BitOr, left, right)),
             _ => Kind::Other(self.all(node)),
@@ -120,7 +120,8 @@ impl Python<'_> {
         if operands.len() > 4 || node.byte_range().len() > 200 {
             return Kind::Other(operands);
         }
-        let pair = |(pair, symbol): (&[Expr], &str)| self.0.at(node, operation(symbol, pair[0].clone(), pair[1].clone()));
+        let pair =
+            |(pair, symbol): (&[Expr], &str)| self.0.at(node, operation(symbol, pair[0].clone(), pair[1].clone()));
         let all = operands.windows(2).zip(symbols).map(pair).reduce(|a, b| self.0.at(node, binary(Op::And, a, b)));
         all.map_or(Kind::Other(operands), |all| all.kind)
     }

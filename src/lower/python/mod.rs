@@ -36,8 +36,15 @@ impl Python<'_> {
     fn lower(&self, node: Node<'_>) -> Expr {
         self.0.nested(node, || {
             let kind = match node.kind() {
-                "expression_statement" | "parenthesized_expression" | "await" | "type" | "decorator" | "case_pattern"
-                | "as_pattern_target" | "if_clause" | "finally_clause"
+                "expression_statement"
+                | "parenthesized_expression"
+                | "await"
+                | "type"
+                | "decorator"
+                | "case_pattern"
+                | "as_pattern_target"
+                | "if_clause"
+                | "finally_clause"
                     if parts(node).len() == 1 =>
                 {
                     return self.first(node);

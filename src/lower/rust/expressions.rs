@@ -5,7 +5,9 @@ use tree_sitter::Node;
 use super::Rust;
 use crate::lower::model::{Arg, Arm, Assign, Call, Conversion, Expr, Kind, Loop, Op};
 use crate::lower::strings::unescape;
-use crate::lower::tree::{assignment, binary, call, integer, negative, nothing, operation, operator, parts, positional};
+use crate::lower::tree::{
+    assignment, binary, call, integer, negative, nothing, operation, operator, parts, positional,
+};
 
 impl Rust<'_> {
     pub(super) fn expression(&self, node: Node<'_>, kind: &str) -> Kind {
@@ -13,8 +15,15 @@ impl Rust<'_> {
         let written = self.reader.source(node);
         match kind {
             "identifier" if written == "None" => Kind::None,
-            "identifier" | "type_identifier" | "field_identifier" | "shorthand_field_identifier" | "primitive_type"
-            | "self" | "super" | "crate" | "_" => Kind::Name(written.trim_start_matches("r#").into()),
+            "identifier"
+            | "type_identifier"
+            | "field_identifier"
+            | "shorthand_field_identifier"
+            | "primitive_type"
+            | "self"
+            | "super"
+            | "crate"
+            | "_" => Kind::Name(written.trim_start_matches("r#").into()),
             "scoped_identifier" | "scoped_type_identifier" => {
                 let name = self.reader.field_source(node, "name").into();
                 match self.optional(node, "path") {
@@ -81,7 +90,8 @@ impl Rust<'_> {
             }
             "tuple_struct_pattern" => {
                 let inside = node.children(&mut node.walk()).skip(1).collect::<Vec<_>>();
-                let inside = inside.into_iter().filter(|part| !part.is_extra() && (part.is_named() || part.kind() == "_"));
+                let inside =
+                    inside.into_iter().filter(|part| !part.is_extra() && (part.is_named() || part.kind() == "_"));
                 call(self.field(node, "type"), inside.map(|part| positional(self.lower(part))).collect())
             }
             "struct_expression" => self.record(self.field(node, "name"), node.child_by_field_name("body").map(parts)),
@@ -113,7 +123,8 @@ impl Rust<'_> {
 
     fn call(&self, node: Node<'_>) -> Kind {
         let args = node.child_by_field_name("arguments").map_or_else(Vec::new, |list| self.all(list));
-        let types = node.child_by_field_name("function").and_then(|callee| callee.child_by_field_name("type_arguments"));
+        let types =
+            node.child_by_field_name("function").and_then(|callee| callee.child_by_field_name("type_arguments"));
         Kind::Call(Box::new(Call {
             callee: self.field(node, "function"),
             args: args.into_iter().map(positional).collect(),

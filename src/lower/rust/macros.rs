@@ -52,7 +52,9 @@ impl Rust<'_> {
                 let failure = Kind::Raise(Box::new(Expr::new(Kind::Other(args), span)));
                 Kind::If(Box::new([condition, crate::lower::tree::nothing(span), Expr::new(failure, span)]))
             }
-            _ => call(Expr::new(Kind::Name(format!("{name}!").into()), span), args.into_iter().map(positional).collect()),
+            _ => {
+                call(Expr::new(Kind::Name(format!("{name}!").into()), span), args.into_iter().map(positional).collect())
+            }
         }
     }
 
@@ -137,8 +139,10 @@ fn inside(tokens: Node<'_>) -> Range<usize> {
 
 /// `lazy_static!` writes `static ref NAME: Type = value;`, whose pieces become declarations again.
 fn named_by_declarations(pieces: Vec<Expr>, written: &str) -> Vec<Expr> {
-    let names: Vec<_> = written.split("static ref ").skip(1).map(|rest| crate::parse::outline::word_at(rest, 0)).collect();
-    let values: Vec<_> = pieces.iter().filter(|piece| matches!(piece.kind, Kind::Call(_) | Kind::List(_) | Kind::Block(_))).collect();
+    let names: Vec<_> =
+        written.split("static ref ").skip(1).map(|rest| crate::parse::outline::word_at(rest, 0)).collect();
+    let values: Vec<_> =
+        pieces.iter().filter(|piece| matches!(piece.kind, Kind::Call(_) | Kind::List(_) | Kind::Block(_))).collect();
     if names.is_empty() || names.len() != values.len() {
         return pieces;
     }
@@ -158,9 +162,11 @@ fn format(mut args: Vec<Expr>) -> Kind {
             Piece::Text(text) => return Expr::new(Kind::Str(text.into()), span),
             Piece::Field { name, spec } => (name, spec),
         };
-        let named = |arg: &Expr| matches!(&arg.kind, Kind::Assign(a) if a.target.last_name().is_some_and(|n| &**n == name));
+        let named =
+            |arg: &Expr| matches!(&arg.kind, Kind::Assign(a) if a.target.last_name().is_some_and(|n| &**n == name));
         next += usize::from(name.is_empty());
-        let index = if name.is_empty() { Some(next - 1) } else { name.parse().ok().or_else(|| args.iter().position(named)) };
+        let index =
+            if name.is_empty() { Some(next - 1) } else { name.parse().ok().or_else(|| args.iter().position(named)) };
         let value = match index.and_then(|index| args.get(index)) {
             Some(Expr { kind: Kind::Assign(assign), .. }) => assign.value.clone(),
             Some(arg) => arg.clone(),

@@ -23,7 +23,8 @@ struct Rust<'a> {
 
 impl Rust<'_> {
     fn all(&self, node: Node<'_>) -> Vec<Expr> {
-        let code = |part: &Node<'_>| !matches!(part.kind(), "attribute_item" | "lifetime" | "mutable_specifier" | "label");
+        let code =
+            |part: &Node<'_>| !matches!(part.kind(), "attribute_item" | "lifetime" | "mutable_specifier" | "label");
         parts(node).into_iter().filter(code).map(|part| self.lower(part)).collect()
     }
 
@@ -75,9 +76,7 @@ impl Rust<'_> {
         let written = |at: Span| self.reader.written(at);
         match statement.kind {
             Kind::Assign(mut second) if second.declares => {
-                let twin = |first: &mut Expr| {
-                    matches!(&first.kind, Kind::Assign(first) if written(first.target.span) == written(second.target.span))
-                };
+                let twin = |first: &mut Expr| matches!(&first.kind, Kind::Assign(first) if written(first.target.span) == written(second.target.span));
                 if let Some(Expr { kind: Kind::Assign(first), .. }) = earlier.pop_if(twin) {
                     second.value = either(first.value, second.value);
                 }
@@ -92,8 +91,16 @@ impl Rust<'_> {
         self.reader.nested(node, || {
             let kind = match node.kind() {
                 "expression_statement" if self.reader.source(node).ends_with(';') => return self.last(node),
-                "expression_statement" | "parenthesized_expression" | "else_clause" | "unsafe_block" | "async_block"
-                | "const_block" | "await_expression" | "mut_pattern" | "ref_pattern" | "reference_pattern" => {
+                "expression_statement"
+                | "parenthesized_expression"
+                | "else_clause"
+                | "unsafe_block"
+                | "async_block"
+                | "const_block"
+                | "await_expression"
+                | "mut_pattern"
+                | "ref_pattern"
+                | "reference_pattern" => {
                     return self.last(node);
                 }
                 "block" => Kind::Block(self.statements(node)),
@@ -111,8 +118,13 @@ impl Rust<'_> {
                 "let_declaration" => self.declaration(node, "pattern", "value"),
                 "const_item" | "static_item" | "field_declaration" => self.declaration(node, "name", "value"),
                 "type_item" => self.declaration(node, "name", "type"),
-                "inner_attribute_item" | "macro_definition" | "function_signature_item" | "foreign_mod_item"
-                | "empty_statement" | "associated_type" | "enum_variant" => Kind::Other(Vec::new()),
+                "inner_attribute_item"
+                | "macro_definition"
+                | "function_signature_item"
+                | "foreign_mod_item"
+                | "empty_statement"
+                | "associated_type"
+                | "enum_variant" => Kind::Other(Vec::new()),
                 kind => self.expression(node, kind),
             };
             self.reader.at(node, kind)

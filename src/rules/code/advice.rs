@@ -7,7 +7,8 @@ use crate::lower::model::{Expr, Kind, Op};
 use crate::lower::strings::{self, brace_template};
 use crate::source::Language;
 
-pub const REMOTE_SCRIPT: &str = "Save the script to a file, compare its SHA-256 with one that you keep here, and only then run it.";
+pub const REMOTE_SCRIPT: &str =
+    "Save the script to a file, compare its SHA-256 with one that you keep here, and only then run it.";
 
 /// A part of a command as it is written.
 #[derive(Clone)]
@@ -48,16 +49,25 @@ pub fn safe_form(event: &Event, sink: &Sink) -> String {
 
 fn shell_form(event: &Event, sink: &Sink) -> String {
     let language = event.source().language;
-    let pieces = expression_at(event, sink.argument.span).filter(|expr| !matches!(expr.kind, Kind::List(_))).map(|expr| pieces(event, expr, 3));
-    let pieces = pieces.filter(|pieces| pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if !text.trim().is_empty())));
+    let pieces = expression_at(event, sink.argument.span)
+        .filter(|expr| !matches!(expr.kind, Kind::List(_)))
+        .map(|expr| pieces(event, expr, 3));
+    let pieces = pieces
+        .filter(|pieces| pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if !text.trim().is_empty())));
     let words = pieces.as_deref().and_then(plain_words);
     let example = match (language, &words, &pieces) {
         (Language::Python, Some(words), _) => {
-            let callee = if sink.name.starts_with("subprocess.") && !sink.name.contains("getoutput") { &sink.name } else { "subprocess.run" };
+            let callee = if sink.name.starts_with("subprocess.") && !sink.name.contains("getoutput") {
+                &sink.name
+            } else {
+                "subprocess.run"
+            };
             format!("Pass a list, and no shell: `{callee}({})`.", python_list(words))
         }
         (Language::Rust, Some(words), _) => format!("Start the program itself: `{}`.", rust_command(words)),
-        (Language::Python, None, Some(pieces)) if sink.exposed.is_some() => format!("Quote each value: `{}`.", python_quoted(pieces)),
+        (Language::Python, None, Some(pieces)) if sink.exposed.is_some() => {
+            format!("Quote each value: `{}`.", python_quoted(pieces))
+        }
         _ => String::new(),
     };
     if !example.is_empty() && example.len() < 240 && !example.contains('\n') {
@@ -84,12 +94,17 @@ pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
         Kind::Format(parts) => parts.iter().flat_map(inner).collect(),
         Kind::Binary(Op::Add, left, right) => [inner(left), inner(right)].concat(),
         Kind::Binary(Op::Mod, template, values) if template.as_str().is_some() => {
-            let values = if let Kind::List(values) = &values.kind { values.as_slice() } else { std::slice::from_ref(&**values) };
+            let values =
+                if let Kind::List(values) = &values.kind { values.as_slice() } else { std::slice::from_ref(&**values) };
             let texts: Vec<_> = template.as_str().unwrap_or_default().split("%s").collect();
             if texts.len() != values.len() + 1 || texts.iter().any(|text| text.contains('%')) {
                 return vec![code(expr)];
             }
-            texts.iter().enumerate().flat_map(|(at, text)| [Piece::Text((*text).to_owned())].into_iter().chain(values.get(at).map(code))).collect()
+            texts
+                .iter()
+                .enumerate()
+                .flat_map(|(at, text)| [Piece::Text((*text).to_owned())].into_iter().chain(values.get(at).map(code)))
+                .collect()
         }
         Kind::Call(call) => {
             let Kind::Attr(template, method) = &call.callee.kind else { return vec![code(expr)] };
@@ -97,11 +112,15 @@ pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
             let piece = |piece| match piece {
                 strings::Piece::Text(text) => Some(Piece::Text(text.to_owned())),
                 strings::Piece::Field { name: "", spec: "" } => values.next().map(|arg| code(&arg.value)),
-                strings::Piece::Field { name, spec: "" } => call.args.iter().find(|arg| arg.name.as_deref() == Some(name)).map(|arg| code(&arg.value)),
+                strings::Piece::Field { name, spec: "" } => {
+                    call.args.iter().find(|arg| arg.name.as_deref() == Some(name)).map(|arg| code(&arg.value))
+                }
                 strings::Piece::Field { .. } => None,
             };
             let template = template.as_str().filter(|_| &**method == "format");
-            template.and_then(|template| brace_template(template).into_iter().map(piece).collect()).unwrap_or_else(|| vec![code(expr)])
+            template
+                .and_then(|template| brace_template(template).into_iter().map(piece).collect())
+                .unwrap_or_else(|| vec![code(expr)])
         }
         Kind::Name(name) if reach > 0 => {
             let mut values = Vec::new();
@@ -120,7 +139,8 @@ pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
 
 /// The words of a command that needs no shell: a fixed program, and no operators, patterns or variables.
 pub fn plain_words(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
-    const BUILT_INS: [&str; 12] = ["cd", "export", "source", ".", "exit", "set", "unset", "eval", "exec", "ulimit", "umask", "if"];
+    const BUILT_INS: [&str; 12] =
+        ["cd", "export", "source", ".", "exit", "set", "unset", "eval", "exec", "ulimit", "umask", "if"];
     let (mut words, mut quote) = (vec![Vec::new()], None);
     for piece in pieces {
         let Piece::Text(text) = piece else {
@@ -144,20 +164,24 @@ pub fn plain_words(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
     }
     words.retain(|word| !word.is_empty());
     let is_program = matches!(words.first()?.as_slice(), [Piece::Text(program)] if !program.contains('=') && !BUILT_INS.contains(&program.as_str()));
-    let is_many = |piece: &Piece| matches!(piece, Piece::Code(code) if code.contains(".join(") && !code.contains("path.join("));
+    let is_many =
+        |piece: &Piece| matches!(piece, Piece::Code(code) if code.contains(".join(") && !code.contains("path.join("));
     (quote.is_none() && is_program && !words.iter().flatten().any(is_many)).then_some(words)
 }
 
 /// In a list, a value needs no quoting.
 fn unquoted(piece: &Piece) -> Piece {
     let Piece::Code(code) = piece else { return piece.clone() };
-    let inner = ["shlex.quote(", "pipes.quote(", "quote("].iter().find_map(|start| code.strip_prefix(start)?.strip_suffix(')'));
+    let inner =
+        ["shlex.quote(", "pipes.quote(", "quote("].iter().find_map(|start| code.strip_prefix(start)?.strip_suffix(')'));
     Piece::Code(inner.unwrap_or(code).to_owned())
 }
 
 fn template(word: &[Piece], field: impl Fn(&str) -> String) -> String {
     let part = |piece: &Piece| match piece {
-        Piece::Text(text) => text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('{', "{{").replace('}', "}}"),
+        Piece::Text(text) => {
+            text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('{', "{{").replace('}', "}}")
+        }
         Piece::Code(code) => field(code),
     };
     word.iter().map(part).collect()
@@ -190,11 +214,20 @@ fn python_quoted(pieces: &[Piece]) -> String {
         }
     }
     let field = |code: &str| {
-        let quote = code.chars().next().filter(|c| matches!(c, '\'' | '"')).filter(|_| open.is_none() && code.matches(['\'', '"']).count() % 2 == 1);
-        let (mark, code) = quote.map_or((String::new(), code), |quote| (quote.to_string().replace('"', "\\\""), &code[1..]));
+        let quote = code
+            .chars()
+            .next()
+            .filter(|c| matches!(c, '\'' | '"'))
+            .filter(|_| open.is_none() && code.matches(['\'', '"']).count() % 2 == 1);
+        let (mark, code) =
+            quote.map_or((String::new(), code), |quote| (quote.to_string().replace('"', "\\\""), &code[1..]));
         format!("{mark}{{shlex.quote({})}}{mark}", code.replace('"', "'"))
     };
-    format!("f\"{}\"", template(&pieces, field)).replace("''{", "{").replace("}''", "}").replace("\\\"\\\"{", "{").replace("}\\\"\\\"", "}")
+    format!("f\"{}\"", template(&pieces, field))
+        .replace("''{", "{")
+        .replace("}''", "}")
+        .replace("\\\"\\\"{", "{")
+        .replace("}\\\"\\\"", "}")
 }
 
 pub fn rust_command(words: &[Vec<Piece>]) -> String {
@@ -206,12 +239,21 @@ pub fn rust_arguments(words: &[Vec<Piece>]) -> String {
     let word = |word: &Vec<Piece>| match word.as_slice() {
         [Piece::Text(text)] => format!("{text:?}"),
         _ => {
-            let values: String = word.iter().filter_map(|piece| if let Piece::Code(code) = piece { Some(format!(", {code}")) } else { None }).collect();
+            let values: String = word
+                .iter()
+                .filter_map(|piece| if let Piece::Code(code) = piece { Some(format!(", {code}")) } else { None })
+                .collect();
             match word.as_slice() {
-                [Piece::Code(code)] if code.chars().all(|c| c.is_alphanumeric() || "_.()".contains(c)) => format!("{code}.to_string()"),
+                [Piece::Code(code)] if code.chars().all(|c| c.is_alphanumeric() || "_.()".contains(c)) => {
+                    format!("{code}.to_string()")
+                }
                 _ => format!("format!(\"{}\"{values})", template(word, |_| "{}".into())),
             }
         }
     };
-    words.iter().enumerate().map(|(at, each)| format!("{}({})", if at == 0 { "" } else { ".arg" }, word(each))).collect()
+    words
+        .iter()
+        .enumerate()
+        .map(|(at, each)| format!("{}({})", if at == 0 { "" } else { ".arg" }, word(each)))
+        .collect()
 }

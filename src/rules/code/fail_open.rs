@@ -14,7 +14,22 @@ fn open_answer(name: &str, tables: &Tables) -> Option<bool> {
     if mentions(tables, "denies", name) {
         return matches!(first, "is" | "has" | "was").then_some(false);
     }
-    let is_about_one = matches!(first, "get" | "set" | "test" | "load" | "list" | "add" | "update" | "create" | "remove" | "delete" | "needs" | "requires" | "should");
+    let is_about_one = matches!(
+        first,
+        "get"
+            | "set"
+            | "test"
+            | "load"
+            | "list"
+            | "add"
+            | "update"
+            | "create"
+            | "remove"
+            | "delete"
+            | "needs"
+            | "requires"
+            | "should"
+    );
     ((mentions(tables, "allows", name) && !is_about_one) || (asks && mentions(tables, "guarded", name))).then_some(true)
 }
 
@@ -58,13 +73,23 @@ impl Check<'_> {
             Kind::Bool(truth) => *truth == self.open,
             Kind::Int(status) if self.is_shell() => (*status == 0) == self.open,
             Kind::List(parts) => parts.first().is_some_and(|first| self.is_open(first)),
-            Kind::Map(entries) => entries.iter().any(|(key, value)| key.as_str().is_some_and(|key| mentions(self.tables, "verdict", key)) && self.is_open(value)),
+            Kind::Map(entries) => entries.iter().any(|(key, value)| {
+                key.as_str().is_some_and(|key| mentions(self.tables, "verdict", key)) && self.is_open(value)
+            }),
             Kind::Call(call) | Kind::Record(call) => call.args.iter().any(|arg| match (&arg.name, called(answer)) {
                 (Some(name), _) => mentions(self.tables, "verdict", name) && self.is_open(&arg.value),
-                (None, Some("Ok")) => self.is_open(&arg.value) || (self.open && matches!(&arg.value.kind, Kind::List(unit) if unit.is_empty())),
+                (None, Some("Ok")) => {
+                    self.is_open(&arg.value)
+                        || (self.open && matches!(&arg.value.kind, Kind::List(unit) if unit.is_empty()))
+                }
                 _ => false,
             }),
-            Kind::Attr(_, variant) => self.open && ["allow", "allowed", "pass", "granted", "permit"].iter().any(|word| variant.eq_ignore_ascii_case(word)),
+            Kind::Attr(_, variant) => {
+                self.open
+                    && ["allow", "allowed", "pass", "granted", "permit"]
+                        .iter()
+                        .any(|word| variant.eq_ignore_ascii_case(word))
+            }
             _ => false,
         }
     }
@@ -72,7 +97,12 @@ impl Check<'_> {
     /// Where an error path ends in the open answer. `is_value`: its last expression is the answer too.
     fn answer_of(&self, path: &Expr, is_value: bool) -> Option<Span> {
         let last = statements(path).last()?;
-        let is_returned = |name| has(&self.function.body, |part| matches!(&part.kind, Kind::Return(value) if value.last_name() == Some(name)));
+        let is_returned = |name| {
+            has(
+                &self.function.body,
+                |part| matches!(&part.kind, Kind::Return(value) if value.last_name() == Some(name)),
+            )
+        };
         match &last.kind {
             Kind::Return(answer) => self.is_open(answer),
             Kind::Assign(assign) => self.is_open(&assign.value) && assign.target.last_name().is_some_and(is_returned),
@@ -84,15 +114,28 @@ impl Check<'_> {
     fn faults(&self, expr: &Expr) -> Vec<Span> {
         let is_variant = |pattern: &Expr, name: &str| has(pattern, |part| called(part) == Some(name));
         match &expr.kind {
-            Kind::Try(attempt) => attempt.handlers.iter().filter(|handler| !self.is_no_error(handler.catches.as_ref())).filter_map(|handler| self.answer_of(&handler.body, false)).collect(),
-            Kind::Block(block) => block.windows(2).filter_map(|pair| self.after_swallowing(&pair[0], &pair[1])).collect(),
+            Kind::Try(attempt) => attempt
+                .handlers
+                .iter()
+                .filter(|handler| !self.is_no_error(handler.catches.as_ref()))
+                .filter_map(|handler| self.answer_of(&handler.body, false))
+                .collect(),
+            Kind::Block(block) => {
+                block.windows(2).filter_map(|pair| self.after_swallowing(&pair[0], &pair[1])).collect()
+            }
             Kind::Match(_, arms) => {
                 let has_ok = arms.iter().any(|arm| is_variant(&arm.pattern, "Ok"));
-                let is_error = |pattern: &Expr| is_variant(pattern, "Err") || (has_ok && pattern.last_name().is_some_and(|name| &**name == "_"));
-                arms.iter().filter(|arm| arm.guard.is_none() && is_error(&arm.pattern)).filter_map(|arm| self.answer_of(&arm.body, true)).collect()
+                let is_error = |pattern: &Expr| {
+                    is_variant(pattern, "Err") || (has_ok && pattern.last_name().is_some_and(|name| &**name == "_"))
+                };
+                arms.iter()
+                    .filter(|arm| arm.guard.is_none() && is_error(&arm.pattern))
+                    .filter_map(|arm| self.answer_of(&arm.body, true))
+                    .collect()
             }
             Kind::If(parts) => {
-                let (condition, is_negated) = if let Kind::Not(inner) = &parts[0].kind { (&**inner, true) } else { (&parts[0], false) };
+                let (condition, is_negated) =
+                    if let Kind::Not(inner) = &parts[0].kind { (&**inner, true) } else { (&parts[0], false) };
                 let fails_if = match &condition.kind {
                     Kind::Matches(_, pattern) if is_variant(pattern, "Ok") => Some(false),
                     Kind::Matches(_, pattern) if is_variant(pattern, "Err") => Some(true),
@@ -100,20 +143,50 @@ impl Check<'_> {
                     _ if self.is_shell() && self.can_fail(condition) && is_negated => Some(false),
                     _ => None,
                 };
-                fails_if.and_then(|truth| self.answer_of(&parts[if truth == is_negated { 2 } else { 1 }], true)).into_iter().collect()
+                fails_if
+                    .and_then(|truth| self.answer_of(&parts[if truth == is_negated { 2 } else { 1 }], true))
+                    .into_iter()
+                    .collect()
             }
-            Kind::Binary(Op::Or, step, fallback) if self.is_shell() && self.can_fail(step) => self.answer_of(fallback, false).into_iter().collect(),
+            Kind::Binary(Op::Or, step, fallback) if self.is_shell() && self.can_fail(step) => {
+                self.answer_of(fallback, false).into_iter().collect()
+            }
             Kind::Call(call) if matches!(called(expr), Some("unwrap_or" | "map_or" | "unwrap_or_else")) => {
-                let default = call.args.first().map(|arg| if let Kind::Function(closure) = &arg.value.kind { &closure.body } else { &arg.value });
+                let default = call
+                    .args
+                    .first()
+                    .map(|arg| if let Kind::Function(closure) = &arg.value.kind { &closure.body } else { &arg.value });
                 // A setting that is absent is no error.
-                let is_fallible = |name: &str| !matches!(name, "get" | "as_ref" | "as_deref" | "map" | "copied" | "cloned" | "and_then" | "iter" | "find" | "next" | "var" | "first" | "last");
+                let is_fallible = |name: &str| {
+                    !matches!(
+                        name,
+                        "get"
+                            | "as_ref"
+                            | "as_deref"
+                            | "map"
+                            | "copied"
+                            | "cloned"
+                            | "and_then"
+                            | "iter"
+                            | "find"
+                            | "next"
+                            | "var"
+                            | "first"
+                            | "last"
+                    )
+                };
                 let mut receiver = &call.callee;
                 let mut can_fail = false;
                 while let Kind::Attr(inner, _) = &receiver.kind {
                     can_fail |= called(inner).is_some_and(is_fallible);
                     receiver = if let Kind::Call(inner) = &inner.kind { &inner.callee } else { inner };
                 }
-                default.filter(|_| can_fail).and_then(|default| self.answer_of(default, true)).map(|_| expr.span).into_iter().collect()
+                default
+                    .filter(|_| can_fail)
+                    .and_then(|default| self.answer_of(default, true))
+                    .map(|_| expr.span)
+                    .into_iter()
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -121,23 +194,32 @@ impl Check<'_> {
 
     /// For a list of what is refused, a missing entry is the ordinary way to say no.
     fn is_no_error(&self, catches: Option<&Expr>) -> bool {
-        let is_missing = |name: &str| ["KeyError", "DoesNotExist", "NotFound", "AttributeError", "NoResult"].iter().any(|word| name.contains(word));
+        let is_missing = |name: &str| {
+            ["KeyError", "DoesNotExist", "NotFound", "AttributeError", "NoResult"]
+                .iter()
+                .any(|word| name.contains(word))
+        };
         !self.open && catches.is_some_and(|catches| is_missing(self.source.slice(catches.span)))
     }
 
     /// A shell step that fails when something is wrong, unlike a test of a setting.
     fn can_fail(&self, step: &Expr) -> bool {
-        has(step, |part| called(part).is_some_and(|program| !matches!(program, "test" | "grep" | "local" | "echo"))) && called(step) != Some("test")
+        has(step, |part| called(part).is_some_and(|program| !matches!(program, "test" | "grep" | "local" | "echo")))
+            && called(step) != Some("test")
     }
 
     /// The open answer right after a `try` that makes the check and drops its error.
     fn after_swallowing(&self, before: &Expr, answer: &Expr) -> Option<Span> {
         let Kind::Try(attempt) = &before.kind else { return None };
         let Try { body, handlers, .. } = &**attempt;
-        let is_check = |name: &str| mentions(self.tables, "allows", name) || words(name).any(|word| ["check", "validate", "require", "decode"].contains(&word));
+        let is_check = |name: &str| {
+            mentions(self.tables, "allows", name)
+                || words(name).any(|word| ["check", "validate", "require", "decode"].contains(&word))
+        };
         let refuses = |part: &Expr| matches!(&part.kind, Kind::Return(value) if !self.is_open(value));
         let makes_check = has(body, |part| called(part).is_some_and(is_check) || refuses(part));
-        let swallows = handlers.iter().any(|handler| !leaves(&handler.body) && !self.is_no_error(handler.catches.as_ref()));
+        let swallows =
+            handlers.iter().any(|handler| !leaves(&handler.body) && !self.is_no_error(handler.catches.as_ref()));
         self.answer_of(answer, false).filter(|_| makes_check && swallows && matches!(answer.kind, Kind::Return(_)))
     }
 }

@@ -8,8 +8,7 @@ use crate::flow::safety::Danger;
 use crate::lower::model::{Arg, Call, Expr, Kind};
 use crate::source::{Language, Span};
 
-const WITHOUT_SHELL: &str =
-    "Each value becomes one argument and is no longer split or expanded, and a missing program is an error of the call, not exit status 127.";
+const WITHOUT_SHELL: &str = "Each value becomes one argument and is no longer split or expanded, and a missing program is an error of the call, not exit status 127.";
 
 pub fn for_sink(event: &Event, sink: &Sink) -> Option<Fix> {
     let call = call_of(event)?;
@@ -28,14 +27,21 @@ fn fix(title: &str, edits: Vec<Edit>, risk: &str) -> Option<Fix> {
 /// The words of a command whose values are all written as they are, with no conversion or format.
 fn words_of(event: &Event, command: &Expr) -> Option<Vec<Vec<Piece>>> {
     let text = event.source().slice(command.span);
-    let has_spec = text.split('{').skip(1).any(|field| field.split('}').next().is_some_and(|field| field.contains([':', '!', '='])));
-    let is_plain = !has_spec && !text.starts_with(['b', 'B']) && !has(command, |part| matches!(part.kind, Kind::Convert(..)));
+    let has_spec = text
+        .split('{')
+        .skip(1)
+        .any(|field| field.split('}').next().is_some_and(|field| field.contains([':', '!', '='])));
+    let is_plain =
+        !has_spec && !text.starts_with(['b', 'B']) && !has(command, |part| matches!(part.kind, Kind::Convert(..)));
     plain_words(&pieces(event, command, 0)).filter(|_| is_plain)
 }
 
 fn argument_list(event: &Event, call: &Call) -> Option<Fix> {
     let command = &call.args.first().filter(|arg| arg.name.is_none())?.value;
-    let at = call.args.iter().position(|arg| arg.name.as_deref() == Some("shell") && matches!(arg.value.kind, Kind::Bool(true)))?;
+    let at = call
+        .args
+        .iter()
+        .position(|arg| arg.name.as_deref() == Some("shell") && matches!(arg.value.kind, Kind::Bool(true)))?;
     if call.args.iter().any(|arg| matches!(arg.name.as_deref(), Some("executable" | "**"))) {
         return None;
     }
@@ -71,9 +77,11 @@ fn direct_command(event: &Event, call: &Call) -> Option<Fix> {
         let (first, flag) = method(&new)?;
         (new, given) = (first, [flag, given].concat());
     }
-    let program = new.args.first()?.value.as_str().filter(|_| new.callee.last_name().is_some_and(|name| &**name == "new"))?;
+    let program =
+        new.args.first()?.value.as_str().filter(|_| new.callee.last_name().is_some_and(|name| &**name == "new"))?;
     let [flag, script] = given.as_slice() else { return None };
-    let words = words_of(event, script).filter(|_| flag.as_str() == Some("-c") && program.ends_with("sh") && program != "pwsh")?;
+    let words = words_of(event, script)
+        .filter(|_| flag.as_str() == Some("-c") && program.ends_with("sh") && program != "pwsh")?;
     let edit = Edit { span: Span::new(new.callee.span.end, event.span.end), text: rust_arguments(&words) };
     fix("Start the program itself", vec![edit], WITHOUT_SHELL)
 }
@@ -82,8 +90,12 @@ fn safe_load(call: &Call) -> Option<Fix> {
     let Kind::Attr(_, name) = &call.callee.kind else { return None };
     let (stream, last) = (call.args.first().filter(|arg| arg.name.as_deref() != Some("Loader"))?, call.args.last()?);
     let callee = Span::new(call.callee.span.end - name.len(), call.callee.span.end);
-    let mut edits = vec![Edit { span: callee, text: if name.ends_with("_all") { "safe_load_all" } else { "safe_load" }.into() }];
-    edits.extend((call.args.len() == 2).then(|| Edit { span: Span::new(stream.value.span.end, last.value.span.end), text: String::new() }));
+    let mut edits =
+        vec![Edit { span: callee, text: if name.ends_with("_all") { "safe_load_all" } else { "safe_load" }.into() }];
+    edits.extend(
+        (call.args.len() == 2)
+            .then(|| Edit { span: Span::new(stream.value.span.end, last.value.span.end), text: String::new() }),
+    );
     fix("Use `yaml.safe_load`", edits, "A document with Python tags, or with tags of your own, no longer loads.")
 }
 

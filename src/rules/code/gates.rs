@@ -14,11 +14,27 @@ pub fn check(source: &Source, script: &Script, body: &[Expr], tables: &Tables) -
     let mut visit = |expr: &Expr| {
         let (gate, how, help) = match &expr.kind {
             Kind::If(parts) => return conditions.push(parts[0].span),
-            Kind::Binary(Op::Or, step, fallback) if !conditions.iter().any(|span| span.contains(expr.span)) && drops_status(fallback) => {
-                (gate(step, tables), "is dropped", "Let it fail the script, or keep its status (`|| status=$?`) and exit with that.")
+            Kind::Binary(Op::Or, step, fallback)
+                if !conditions.iter().any(|span| span.contains(expr.span)) && drops_status(fallback) =>
+            {
+                (
+                    gate(step, tables),
+                    "is dropped",
+                    "Let it fail the script, or keep its status (`|| status=$?`) and exit with that.",
+                )
             }
-            Kind::Pipeline(stages) if !keeps_status && stages.last().and_then(called).is_some_and(|last| matches!(last, "tee" | "cat" | "tail" | "head" | "sed" | "sort")) => {
-                (stages[..stages.len() - 1].iter().find_map(|stage| gate(stage, tables)), "is lost in this pipeline", "Add `set -o pipefail` before it.")
+            Kind::Pipeline(stages)
+                if !keeps_status
+                    && stages
+                        .last()
+                        .and_then(called)
+                        .is_some_and(|last| matches!(last, "tee" | "cat" | "tail" | "head" | "sed" | "sort")) =>
+            {
+                (
+                    stages[..stages.len() - 1].iter().find_map(|stage| gate(stage, tables)),
+                    "is lost in this pipeline",
+                    "Add `set -o pipefail` before it.",
+                )
             }
             _ => return,
         };
@@ -31,7 +47,10 @@ pub fn check(source: &Source, script: &Script, body: &[Expr], tables: &Tables) -
 }
 
 fn drops_status(fallback: &Expr) -> bool {
-    let is_idle = |part: &Expr| called(part).is_none_or(|program| matches!(program, "true" | ":" | "echo" | "printf")) && !matches!(part.kind, Kind::Assign(_));
+    let is_idle = |part: &Expr| {
+        called(part).is_none_or(|program| matches!(program, "true" | ":" | "echo" | "printf"))
+            && !matches!(part.kind, Kind::Assign(_))
+    };
     let exits_well = matches!(&fallback.kind, Kind::Command(exit) if called(fallback) == Some("exit") && exit.words.get(1).and_then(|word| word.value.as_str()) == Some("0"));
     exits_well || (!leaves(fallback) && !has(fallback, |part| !is_idle(part)))
 }
@@ -51,5 +70,10 @@ fn gate<'a>(step: &Expr, tables: &'a Tables) -> Option<&'a str> {
         let mut wanted = gate.split(' ');
         wanted.next() == inner.first().map(|program| program_name(program)) && wanted.all(|word| inner.contains(&word))
     };
-    tables.words("gates").iter().find(is_run).filter(|_| !inner.iter().any(|word| matches!(*word, "--version" | "fix" | "--help"))).map(String::as_str)
+    tables
+        .words("gates")
+        .iter()
+        .find(is_run)
+        .filter(|_| !inner.iter().any(|word| matches!(*word, "--version" | "fix" | "--help")))
+        .map(String::as_str)
 }

@@ -28,12 +28,16 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
     if runs_download {
         finding = finding.label("the download is run here").help(advice::REMOTE_SCRIPT);
     } else {
-        finding = finding.label(label(sink)).help(advice::safe_form(event, sink)).fix(super::fixes::for_sink(event, sink));
+        finding =
+            finding.label(label(sink)).help(advice::safe_form(event, sink)).fix(super::fixes::for_sink(event, sink));
     }
-    let steps = std::iter::successors(part.taint.as_deref().filter(|_| outside.is_some()), |step| step.previous.as_deref());
+    let steps =
+        std::iter::successors(part.taint.as_deref().filter(|_| outside.is_some()), |step| step.previous.as_deref());
     finding.flow = steps.map(|step| Label { place: step.place.clone(), text: step.text.clone() }).collect();
     finding.flow.reverse();
-    finding.flow.retain(|step| !runs_download || step.place.file != finding.place.file || !finding.place.span.contains(step.place.span));
+    finding.flow.retain(|step| {
+        !runs_download || step.place.file != finding.place.file || !finding.place.span.contains(step.place.span)
+    });
     if let Some(place) = part.place.clone().filter(|place| outside.is_none() && *place != finding.place) {
         finding = finding.related(place, "the value comes from here");
     }
@@ -43,15 +47,21 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
 fn shell_use(event: &Event, sink: &Sink) -> Option<Finding> {
     let is_program = matches!(event.source().language, Language::Python | Language::Rust);
     (sink.danger == Danger::Shell && is_program && event.site.is_none()).then(|| {
-        Finding::new("shell-use", Level::Note, event.place(), "This starts a shell, with text that is constant or quoted.")
-            .label("a shell parses this")
-            .help(advice::safe_form(event, sink))
-            .fix(super::fixes::for_sink(event, sink))
+        Finding::new(
+            "shell-use",
+            Level::Note,
+            event.place(),
+            "This starts a shell, with text that is constant or quoted.",
+        )
+        .label("a shell parses this")
+        .help(advice::safe_form(event, sink))
+        .fix(super::fixes::for_sink(event, sink))
     })
 }
 
 fn is_whole_download(sink: &Sink) -> bool {
-    let starts_with_download = |parts: Vec<Part>| parts.first().and_then(Part::hole).is_some_and(|part| part.is(Marks::DOWNLOAD));
+    let starts_with_download =
+        |parts: Vec<Part>| parts.first().and_then(Part::hole).is_some_and(|part| part.is(Marks::DOWNLOAD));
     sink.argument.value.options().iter().any(|option| starts_with_download(option.parts()))
 }
 
@@ -66,7 +76,8 @@ fn is_excused(event: &Event, sink: &Sink, events: &[Event]) -> bool {
         }),
         Danger::Html => others().any(|other| match &other.what {
             What::Store { name, owner: Some(_), value } => {
-                let is_type = ["content-type", "content_type", "mimetype"].iter().any(|key| name.eq_ignore_ascii_case(key));
+                let is_type =
+                    ["content-type", "content_type", "mimetype"].iter().any(|key| name.eq_ignore_ascii_case(key));
                 is_type && sink.name.ends_with("esponse") && value.literal().is_some_and(|kind| !kind.contains("html"))
             }
             _ => false,
@@ -107,7 +118,9 @@ fn origin(part: &Opaque, event: &Event) -> String {
     let here = part.place.as_ref().filter(|place| place.file == event.source().name);
     let written = here.map(|place| brief(event.source().slice(place.span))).filter(|code| code.starts_with('$'));
     match (&part.origin, written) {
-        (Origin::Parameter(name), _) if part.made.is_none() || &**name != "self" => format!("the parameter `{}`", brief(name)),
+        (Origin::Parameter(name), _) if part.made.is_none() || &**name != "self" => {
+            format!("the parameter `{}`", brief(name))
+        }
         (Origin::Parameter(_), _) => "a field of this object".into(),
         (Origin::Variable(name), _) => format!("the value of `{name}`"),
         (Origin::Environment, Some(code)) => format!("the variable `{code}`"),

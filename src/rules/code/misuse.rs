@@ -23,7 +23,9 @@ pub fn check(event: &Event, events: &[Event], library: &Library) -> Vec<Finding>
             }
             call = Some(invocation);
         }
-        What::Store { name, owner: Some(owner), value } => rows.extend(settings(tables, &format!("{owner}.{name}"), value)),
+        What::Store { name, owner: Some(owner), value } => {
+            rows.extend(settings(tables, &format!("{owner}.{name}"), value))
+        }
         What::Store { name, owner: None, value } => rows.extend(settings(tables, name, value)),
         What::Command(command) => {
             let written = command[0].value.constant_text();
@@ -35,8 +37,13 @@ pub fn check(event: &Event, events: &[Event], library: &Library) -> Vec<Finding>
     }
     rows.retain(|row| is_near(&row.near, &event.source().text));
     let finding = |row: &Misuse| {
-        let finding = Finding::new(&row.rule, level(row, event, call, events, tables)?, event.place(), &row.message).help(&row.help);
-        Some(finding.fix(call.filter(|_| row.rule == "unsafe-extract").and_then(|call| super::fixes::data_filter(event, call))))
+        let finding = Finding::new(&row.rule, level(row, event, call, events, tables)?, event.place(), &row.message)
+            .help(&row.help);
+        Some(
+            finding.fix(
+                call.filter(|_| row.rule == "unsafe-extract").and_then(|call| super::fixes::data_filter(event, call)),
+            ),
+        )
     };
     rows.into_iter().filter_map(finding).collect()
 }
@@ -48,38 +55,63 @@ fn settings<'a>(tables: &'a Tables, name: &str, value: &Value) -> Vec<&'a Misuse
 
 /// How grave the row is in this place, if it is a fault here at all.
 fn level(row: &Misuse, event: &Event, call: Option<&Invocation>, events: &[Event], tables: &Tables) -> Option<Level> {
-    let is_held_inside = |marks| events.iter().any(|other| matches!(&other.what, What::Boundary(test) if test.flaw.is_some() || test.path.has(marks)));
+    let is_held_inside = |marks| {
+        events
+            .iter()
+            .any(|other| matches!(&other.what, What::Boundary(test) if test.flaw.is_some() || test.path.has(marks)))
+    };
     let function = event.function.as_ref().map_or("", |function| &function.name);
     match (row.rule.as_str(), call) {
         ("walk-follows-symlinks", _) if is_held_inside(Marks::REAL) => None,
         ("unsafe-extract", _) if is_held_inside(Marks::RESOLVED) => None,
         // A function of the project chose the members, and may have checked them.
         ("unsafe-extract", Some(call))
-            if call.value("1|members").and_then(Value::opaque).is_some_and(|members| matches!(members.origin, Origin::Call(_)) && members.api.is_none()) && call.method() == "extractall" =>
+            if call
+                .value("1|members")
+                .and_then(Value::opaque)
+                .is_some_and(|members| matches!(members.origin, Origin::Call(_)) && members.api.is_none())
+                && call.method() == "extractall" =>
         {
             Some(Level::Note)
         }
         ("weak-hash", Some(call)) if !call.name.starts_with("crypt.") => {
             let line = event.source().lines_around(event.span);
-            let is_for_security = mentions(tables, "security", function) || mentions(tables, "security", line) || mentions(tables, "credential", event.context_text());
+            let is_for_security = mentions(tables, "security", function)
+                || mentions(tables, "security", line)
+                || mentions(tables, "credential", event.context_text());
             let is_declared = call.value("usedforsecurity").is_some_and(|value| value.truth() == Some(true));
             Some(if is_for_security || is_declared { Level::Warning } else { Level::Note })
         }
         // Code that turns a check off only when it is asked to offers a switch, and the fault lies with whoever sets it.
         ("unverified-peer" | "insecure-protocol" | "debug-server", _) if is_behind_a_switch(event) => Some(Level::Note),
         // `old = os.umask(0)` is how the mask is read.
-        ("loose-permissions", Some(call)) if call.method() == "umask" && event.context_text().matches("umask(").count() > 1 => {
+        ("loose-permissions", Some(call))
+            if call.method() == "umask" && event.context_text().matches("umask(").count() > 1 =>
+        {
             let restores = |other: &Event| matches!(&other.what, What::Call(later, _) if later.method() == "umask" && !later.subject().is_constant());
             (!events.iter().any(restores)).then_some(Level::Warning)
         }
         ("insecure-cookie", Some(call)) if call.method() == "set_cookie" => {
             let name = call.value("0|key|name")?;
             let is_plain_setting = name.literal().is_some_and(|name| {
-                !ends_in(tables, "secret", name) && !words(name).any(|word| ["session", "auth", "sid", "jwt", "user", "login", "id"].iter().any(|known| word.eq_ignore_ascii_case(known)))
+                !ends_in(tables, "secret", name)
+                    && !words(name).any(|word| {
+                        ["session", "auth", "sid", "jwt", "user", "login", "id"]
+                            .iter()
+                            .any(|known| word.eq_ignore_ascii_case(known))
+                    })
             });
-            let is_turned_off = ["secure", "httponly"].iter().any(|flag| call.value(flag).is_some_and(|value| value.truth() == Some(false)));
+            let is_turned_off = ["secure", "httponly"]
+                .iter()
+                .any(|flag| call.value(flag).is_some_and(|value| value.truth() == Some(false)));
             // A cookie jar's method of this name takes one object.
-            call.value("1|value").map(|_| if is_turned_off || (!is_plain_setting && name.literal().is_some()) { Level::Warning } else { Level::Note })
+            call.value("1|value").map(|_| {
+                if is_turned_off || (!is_plain_setting && name.literal().is_some()) {
+                    Level::Warning
+                } else {
+                    Level::Note
+                }
+            })
         }
         _ => Some(row.level.unwrap_or(Level::Warning)),
     }
@@ -94,7 +126,11 @@ fn is_behind_a_switch(event: &Event) -> bool {
             Kind::Match(subject, _) if expr.span.contains(event.span) => subject,
             _ => return,
         };
-        let is_switch = |word: &str| ["verif", "secure", "unsafe", "check", "cert", "trust", "valid", "debug", "strict", "ca_", "danger"].iter().any(|start| word.contains(start));
+        let is_switch = |word: &str| {
+            ["verif", "secure", "unsafe", "check", "cert", "trust", "valid", "debug", "strict", "ca_", "danger"]
+                .iter()
+                .any(|start| word.contains(start))
+        };
         is_behind |= is_switch(&event.source().slice(condition.span).to_ascii_lowercase());
     });
     is_behind
@@ -105,12 +141,17 @@ fn fits(pattern: &str, program: &str, args: &[Argument]) -> bool {
     let Some(wanted) = pattern.strip_prefix(program).and_then(|rest| rest.strip_prefix(' ')) else { return false };
     let words: Vec<_> = args.iter().map(|arg| arg.value.constant_text()).collect();
     // What follows `-exec` belongs to another program.
-    let words = &words[..words.iter().position(|word| word.starts_with("-exec") || word == "--").unwrap_or(words.len())];
+    let words =
+        &words[..words.iter().position(|word| word.starts_with("-exec") || word == "--").unwrap_or(words.len())];
     let is_given = |wanted: &str| {
         words.iter().enumerate().any(|(at, word)| {
             if let Some(letter) = wanted.strip_prefix("-*") {
                 let bundle = word.strip_prefix('-').or((at == 0 && program.ends_with("tar")).then_some(word));
-                bundle.is_some_and(|bundle| bundle.len() <= 8 && bundle.chars().all(|c| c.is_ascii_alphanumeric() || c == '#') && bundle.contains(letter))
+                bundle.is_some_and(|bundle| {
+                    bundle.len() <= 8
+                        && bundle.chars().all(|c| c.is_ascii_alphanumeric() || c == '#')
+                        && bundle.contains(letter)
+                })
             } else if let Some(part) = wanted.strip_prefix('*').and_then(|part| part.strip_suffix('*')) {
                 word.to_ascii_lowercase().replace(' ', "?").contains(part)
             } else if let Some((start, limit)) = wanted.split_once('<') {

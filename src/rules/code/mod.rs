@@ -39,7 +39,8 @@ pub fn check(events: &[Event], code: &str, library: &Library) -> Vec<Finding> {
 pub fn one_for_each_fault(mut findings: Vec<Finding>) -> Vec<Finding> {
     let start = |finding: &Finding| (finding.place.file.clone(), finding.place.span.start);
     findings.sort_by(|a, b| {
-        let rank = |f: &Finding| (start(f), f.rule.clone(), std::cmp::Reverse((f.level, f.place.span.end)), f.flow.len());
+        let rank =
+            |f: &Finding| (start(f), f.rule.clone(), std::cmp::Reverse((f.level, f.place.span.end)), f.flow.len());
         rank(a).cmp(&rank(b)).then_with(|| a.cmp(b))
     });
     findings.dedup_by(|a, b| a.rule == b.rule && start(a) == start(b));
@@ -50,7 +51,9 @@ pub fn one_for_each_fault(mut findings: Vec<Finding>) -> Vec<Finding> {
     };
     let mut kept = Vec::new();
     for group in findings.chunk_by(|a, b| start(a) == start(b)) {
-        kept.extend(group.iter().filter(|finding| !group.iter().any(|other| says_more(&other.rule, &finding.rule))).cloned());
+        kept.extend(
+            group.iter().filter(|finding| !group.iter().any(|other| says_more(&other.rule, &finding.rule))).cloned(),
+        );
     }
     kept
 }

@@ -8,7 +8,9 @@ use crate::source::Span;
 pub fn walk_around<'a>(event: &'a Event, visit: &mut impl FnMut(&'a Expr)) {
     match (&event.function, event.home.scope.item_at(event.span.start)) {
         (Some(function), _) => function.body.walk(visit),
-        (None, Some(at)) => event.home.module.code(&event.home.scope.items[at]).iter().for_each(|code| code.walk(visit)),
+        (None, Some(at)) => {
+            event.home.module.code(&event.home.scope.items[at]).iter().for_each(|code| code.walk(visit))
+        }
         _ => {}
     }
 }
@@ -45,6 +47,7 @@ pub fn called(expr: &Expr) -> Option<&str> {
 
 /// Whether the code raises, returns or exits somewhere.
 pub fn leaves(expr: &Expr) -> bool {
-    let is_exit = |name: &str| ["exit", "abort", "die", "fail", "bail", "panic", "fatal"].iter().any(|word| name.contains(word));
+    let is_exit =
+        |name: &str| ["exit", "abort", "die", "fail", "bail", "panic", "fatal"].iter().any(|word| name.contains(word));
     has(expr, |part| matches!(part.kind, Kind::Raise(_) | Kind::Return(_)) || called(part).is_some_and(is_exit))
 }

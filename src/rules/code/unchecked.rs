@@ -13,7 +13,11 @@ pub fn check(event: &Event, events: &[Event], tables: &Tables) -> Option<Finding
     let (verb, subject, result) = match &event.what {
         What::Call(call, result) => (call.method(), call.subject(), result),
         What::Command(words) => match words.as_slice() {
-            [test, flag, value] if test.value.literal() == Some("test") && matches!(flag.value.literal(), Some("-n" | "-z")) => ("test", value.value.clone(), &Value::None),
+            [test, flag, value]
+                if test.value.literal() == Some("test") && matches!(flag.value.literal(), Some("-n" | "-z")) =>
+            {
+                ("test", value.value.clone(), &Value::None)
+            }
             [test, value] if test.value.literal() == Some("test") => ("test", value.value.clone(), &Value::None),
             _ => return None,
         },
@@ -24,13 +28,15 @@ pub fn check(event: &Event, events: &[Event], tables: &Tables) -> Option<Finding
         return None;
     }
     let (field, key) = field_of(&subject)?;
-    let is_tested = |id: u64| events.iter().any(|other| matches!(other.what, What::Compared(compared) if compared == id));
+    let is_tested =
+        |id: u64| events.iter().any(|other| matches!(other.what, What::Compared(compared) if compared == id));
     let language = event.source().language;
     if is_verdict {
         let is_negated = verb != "is_null" || event.source().text[..event.span.start].ends_with('!');
         let is_document = field.is(Marks::PARSED) || (verb == "bool" && field.api.is_none());
         // A test that the key is there, before its value is looked at, is no verdict.
-        let is_looked_at = is_tested(field.id) || (language == Language::Rust && event.context_text().contains("as_bool"));
+        let is_looked_at =
+            is_tested(field.id) || (language == Language::Rust && event.context_text().contains("as_bool"));
         let message = format!("`{key}` is taken as true whenever it is there and not empty, even if it is \"false\".");
         let help = match language {
             Language::Python => "Compare it with the one value that means yes: `value is True`.",
@@ -41,9 +47,11 @@ pub fn check(event: &Event, events: &[Event], tables: &Tables) -> Option<Finding
             .then(|| Finding::new("unchecked-value", Level::Warning, event.place(), message).help(help));
     }
     let is_bounded = is_tested(field.id) || result.opaque().is_some_and(|number| is_tested(number.id));
-    let message = format!("`{key}` is used with no check of its range, so a huge number, or one that is no number, passes.");
+    let message =
+        format!("`{key}` is used with no check of its range, so a huge number, or one that is no number, passes.");
     (ends_in(tables, "score", &key) && field.is(Marks::PARSED) && !is_bounded).then(|| {
-        Finding::new("unchecked-value", Level::Warning, event.place(), message).help("Refuse a value outside the range that you expect, such as 0 to 1.")
+        Finding::new("unchecked-value", Level::Warning, event.place(), message)
+            .help("Refuse a value outside the range that you expect, such as 0 to 1.")
     })
 }
 
@@ -52,6 +60,8 @@ fn field_of(value: &Value) -> Option<(Rc<Opaque>, String)> {
     value.options().iter().filter_map(Value::opaque).find_map(|field| {
         let made = field.made.as_ref().filter(|made| matches!(&*made.op, "index" | "jq"))?;
         let key = made.inputs.get(1)?.value.literal()?;
-        key.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)).then(|| (field.clone(), key.trim_start_matches('.').to_owned()))
+        key.chars()
+            .all(|c| c.is_alphanumeric() || "._-".contains(c))
+            .then(|| (field.clone(), key.trim_start_matches('.').to_owned()))
     })
 }
