@@ -1,8 +1,13 @@
 //! The `gatelint` program.
 
+use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: the four are one allocator's, and no other thread and no tree-sitter object exists yet.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) };
     gatelint::run()
 }

@@ -37,8 +37,10 @@ impl Engine<'_> {
         if let Some(effects) = self.collection_method(call).or_else(|| self.text_method(call)) {
             return Some(effects);
         }
-        if lists(MEASURES, method)
-            && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_))))
+        if method == "clamp" {
+            self.compared(&subject, call.span);
+        }
+        if lists(MEASURES, method) && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_))))
         {
             return Some(measured(method, &subject).into());
         }
