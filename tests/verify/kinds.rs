@@ -7,7 +7,7 @@ use crate::{CLEAN, HOLDS, SHELL};
 
 const NO_SHELL: &str = "kind = 'no-findings'\nrules = ['shell-injection', 'shell-use']\npaths = ['app/**']";
 const WALKS: &str = "kind = 'calls'\nfunction = 'os.walk'\nargument = 'followlinks'\nvalue = 'False'";
-const BROKEN: &str = "import os\ndef broken(:\n    os.system(((\n";
+const BROKEN: &str = "import os\ndef broken(:\n    os.popen(((\n";
 
 #[test]
 fn no_findings_reads_code_and_not_comments() {
@@ -59,7 +59,7 @@ fn no_findings_needs_files_that_could_be_scanned() {
 
 #[test]
 fn code_that_does_not_parse_passes_no_check_of_code() {
-    let project = Project::new(&[("app/a.py", "import os\ndef broken(:\n    pass\n")]);
+    let project = Project::new(&[("app/a.py", BROKEN)]);
     for keys in [
         NO_SHELL,
         "kind = 'no-findings'\nrules = ['shell-injection']",
@@ -69,7 +69,7 @@ fn code_that_does_not_parse_passes_no_check_of_code() {
     ] {
         project.check(keys).is("error", "does not parse");
     }
-    project.write("app/a.py", BROKEN).check("kind = 'no-findings'\nrules = ['secrets']").is("pass", "Scanned");
+    project.check("kind = 'no-findings'\nrules = ['secrets']").is("pass", "Scanned");
 }
 
 #[test]

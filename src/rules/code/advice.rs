@@ -87,7 +87,11 @@ fn shell_form(event: &Event, sink: &Sink) -> String {
 
 /// `reach` is how many variables may be traced back to their only assignment.
 pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
-    let code = |expr: &Expr| Piece::Code(event.source().slice(expr.span).to_owned());
+    // A name that a Rust template captures has the span of the whole template.
+    let code = |expr: &Expr| match &expr.kind {
+        Kind::Name(name) => Piece::Code(name.to_string()),
+        _ => Piece::Code(event.source().slice(expr.span).to_owned()),
+    };
     let inner = |expr: &Expr| crate::parse::syntax::deeper(|| pieces(event, expr, 0));
     match &expr.kind {
         Kind::Str(text) => vec![Piece::Text(text.to_string())],

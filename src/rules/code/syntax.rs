@@ -15,10 +15,11 @@ pub fn walk_around<'a>(event: &'a Event, visit: &mut impl FnMut(&'a Expr)) {
     }
 }
 
-/// The outermost expression that is written at `span`.
+/// The outermost expression that is written at `span`, and not the block that holds it alone.
 pub fn expression_at(event: &Event, span: Span) -> Option<&Expr> {
     let mut found = None;
-    walk_around(event, &mut |expr| found = found.or((expr.span == span).then_some(expr)));
+    let is_wanted = |expr: &Expr| expr.span == span && !matches!(expr.kind, Kind::Block(_));
+    walk_around(event, &mut |expr| found = found.or(is_wanted(expr).then_some(expr)));
     found
 }
 
