@@ -21,7 +21,7 @@ const FAULTS: [(&str, &str, &str); 5] = [
     (
         "a.rs",
         "use std::process::Command;\nfn show(name: &str) {\n    Command::new(\"sh\").arg(\"-c\").arg(format!(\"ls -l {name}\")).status();\n}\n",
-        "Command::new(\"ls\")",
+        "Command::new(\"ls\").arg(\"-l\").arg(name",
     ),
     (".github/workflows/a.yml", WORKFLOW, "env:"),
 ];
@@ -70,11 +70,17 @@ fn a_fix_that_may_change_behaviour_waits_to_be_asked_for_and_says_what() {
 
 #[test]
 fn what_needs_a_shell_is_left_alone() {
-    for command in ["ls {name} | wc", "ls {name} > out", "ls *.{name}", "cd {name} && ls", "ls $HOME/{name}", "{name}"]
+    for command in ["ls {name} | wc", "ls {name} > out", "ls *.{name}", "cd {name} && ls", "ls $HOME/{name}", "{name}", "command -v {name}"]
     {
         let text = SHELL.replace("ls -l {name}", command);
         assert_eq!(fixed(&text), text);
     }
+}
+
+#[test]
+fn no_fix_needs_a_newer_python() {
+    let text = SHELL.replace("f\"ls -l {name}\"", "\"ls a\" + name.strip(\"\\n\")");
+    assert_eq!(fixed(&text), text);
 }
 
 #[test]

@@ -143,8 +143,8 @@ pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
 
 /// The words of a command that needs no shell: a fixed program, and no operators, patterns or variables.
 pub fn plain_words(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
-    const BUILT_INS: [&str; 12] =
-        ["cd", "export", "source", ".", "exit", "set", "unset", "eval", "exec", "ulimit", "umask", "if"];
+    const BUILT_INS: &str = ". : alias builtin case cd command declare eval exec exit export for hash if local popd \
+                             pushd read set shift source time trap type ulimit umask unset until wait while";
     let (mut words, mut quote) = (vec![Vec::new()], None);
     for piece in pieces {
         let Piece::Text(text) = piece else {
@@ -158,7 +158,7 @@ pub fn plain_words(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
                     quote = None;
                     last?;
                 }
-                ('$' | '`' | '\\' | '\n', ..) => return None,
+                ('$' | '`' | '\\' | '\0' | '\n' | '\r', ..) => return None,
                 (_, None, _) if "|&;<>()*?[]{}~#!".contains(c) => return None,
                 (' ' | '\t', None, _) => words.push(Vec::new()),
                 (_, _, Some(Piece::Text(word))) => word.push(c),
@@ -167,7 +167,7 @@ pub fn plain_words(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
         }
     }
     words.retain(|word| !word.is_empty());
-    let is_program = matches!(words.first()?.as_slice(), [Piece::Text(program)] if !program.contains('=') && !BUILT_INS.contains(&program.as_str()));
+    let is_program = matches!(words.first()?.as_slice(), [Piece::Text(program)] if !program.contains('=') && !BUILT_INS.split(' ').any(|name| name == program));
     let is_many =
         |piece: &Piece| matches!(piece, Piece::Code(code) if code.contains(".join(") && !code.contains("path.join("));
     (quote.is_none() && is_program && !words.iter().flatten().any(is_many)).then_some(words)

@@ -52,6 +52,11 @@ fn argument_list(event: &Event, call: &Call) -> Option<Fix> {
         _ => word,
     };
     let words: Vec<_> = words_of(event, command)?.into_iter().map(as_text).collect();
+    // Before Python 3.12, a field of an f-string cannot hold these.
+    let is_no_field = |piece: &Piece| matches!(piece, Piece::Code(code) if code.contains(['\\', '#', '\n']));
+    if words.iter().any(|word| word.len() > 1 && word.iter().any(is_no_field)) {
+        return None;
+    }
     let edits = vec![Edit { span: command.span, text: python_list(&words) }, removal(event, &call.args, at)?];
     fix("Pass a list of words, and no shell", edits, WITHOUT_SHELL)
 }
