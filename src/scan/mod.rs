@@ -1,12 +1,14 @@
 //! Runs the rules over a tree, and gives the findings before any filter.
 
 mod file;
+mod imported;
 mod workers;
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
 pub use workers::start_workers;
 
 use crate::analysis::Analysis;
@@ -17,7 +19,7 @@ use crate::policy::Policy;
 use crate::rules::custom::CustomRules;
 use crate::settings::Settings;
 use crate::source::FileName;
-use crate::walk::Tree;
+use crate::walk::{Globs, Tree};
 
 /// Files above this size go first, so that no thread is left alone with one at the end.
 const SLOW_FILE_BYTES: u64 = 64 << 10;
@@ -28,6 +30,8 @@ pub struct Scan<'a> {
     pub policy: Option<&'a Policy>,
     /// Rule ids without variants; `None` for all.
     pub rules: Option<Vec<String>>,
+    /// For a scan of single files: values are also followed into the files that they import, but for those that match.
+    pub imported_unless: Option<&'a Globs>,
     /// Told after each file how many are done, of how many.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
@@ -44,7 +48,7 @@ pub struct Scanned {
 impl<'a> Scan<'a> {
     /// A scan with every rule, whatever the settings select.
     pub fn new(settings: &'a Settings, policy: Option<&'a Policy>) -> Self {
-        Self { settings, policy, rules: None, progress: None }
+        Self { settings, policy, rules: None, imported_unless: None, progress: None }
     }
 
     pub fn run(&self, tree: &Tree<'_>) -> Scanned {
@@ -76,15 +80,33 @@ impl<'a> Scan<'a> {
         }
         scanned.findings.sort_unstable();
         if checker.checks_code() {
+            self.learn_imported(tree, &analysis);
             scanned.findings.append(&mut analysis.finish());
-            let is_ours =
-                |finding: &Finding| tree.lists(&finding.place.file) || tree.findings.binary_search(finding).is_ok();
-            scanned.findings.retain(is_ours);
+            scanned.findings.retain(|finding| self.concerns(tree, finding));
             scanned.findings.sort_unstable();
         }
         scanned.findings.dedup();
         filter::lower_in_tests(&mut scanned.findings, tree, &self.settings.custom);
         scanned
+    }
+
+    fn learn_imported(&self, tree: &Tree<'_>, analysis: &Analysis<'_>) {
+        let Some(exclude) = self.imported_unless else { return };
+        imported::files(tree).par_iter().filter(|name| !exclude.covers(name.path())).for_each(|name| {
+            // What is wrong with such a file is for a scan that lists it to say.
+            _ = catch_unwind(AssertUnwindSafe(|| tree.source(name).map(|source| analysis.check(&source))));
+        });
+    }
+
+    /// A finding in another file counts if its outside data comes by way of a scanned one.
+    fn concerns(&self, tree: &Tree<'_>, finding: &Finding) -> bool {
+        let file = &finding.place.file;
+        let is_fed = |exclude: &Globs| {
+            finding.flow.iter().any(|step| tree.lists(&step.place.file))
+                && !exclude.covers(file.path())
+                && !tree.is_ignored(file)
+        };
+        tree.lists(file) || tree.findings.binary_search(finding).is_ok() || self.imported_unless.is_some_and(is_fed)
     }
 }
 

@@ -54,7 +54,11 @@ impl Document {
             Error::new("unknown value").help(one_of()).suggest(word, choices())
         } else if found.starts_with("invalid type") || found.starts_with("invalid value") {
             let expected = match expected {
+                "a sequence" if self.text.get(span.start..).is_some_and(|rest| rest.starts_with('[')) => {
+                    "the heading in double brackets, since there can be several"
+                }
                 "a sequence" => "a list, in square brackets",
+                "a string" => "text, in quotes",
                 "usize" | "u64" | "u32" | "a nonzero usize" | "a nonzero u32" => "a positive whole number",
                 "a boolean" => "true or false, without quotes",
                 other if other == "a map" || other.starts_with("struct ") => "a table",

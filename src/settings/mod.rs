@@ -3,6 +3,7 @@
 mod check;
 mod document;
 mod files;
+mod flow;
 mod keys;
 mod layers;
 
@@ -179,10 +180,13 @@ fn home_in(folder: &Path, files: &Files, gaps: &mut Vec<Finding>) -> Result<Opti
 }
 
 fn keys_in(document: &Document, tables: &[&str]) -> Result<Option<Keys>> {
-    if tables.is_empty() {
-        return document.parse().map(Some);
-    }
-    tables.iter().find_map(|table| document.parse_table(table).transpose()).transpose()
+    let found = if tables.is_empty() {
+        Some(("", document.parse()))
+    } else {
+        tables.iter().find_map(|table| Some((*table, document.parse_table(table).transpose()?)))
+    };
+    let Some((table, keys)) = found else { return Ok(None) };
+    keys.and_then(|keys| flow::check(document, table).map(|()| Some(keys)))
 }
 
 /// Fails if the committed schema differs from that of `T`, and writes it anew.

@@ -37,6 +37,29 @@ fn staged_reads_the_index() {
 }
 
 #[test]
+fn single_files_are_followed_into_what_they_import() {
+    let store = "from flask import request\ndef load(name):\n    return open(name)\n\
+                 def wanted():\n    return request.args['n']\ndef own():\n    open(wanted())\n";
+    let project = Project::new(&[("app/store.py", store), ("app/__init__.py", "from .store import wanted\n")]);
+    project.write("src/net.rs", "pub fn name() -> String { reqwest::blocking::get(URL).unwrap().text().unwrap() }\n");
+    project.commit();
+    let gives = "from flask import request\nfrom app import store\ndef a():\n    store.load(request.args['n'])\n";
+    let takes = "import app.store\ndef b():\n    open(app.store.wanted())\n";
+    project.write("gives.py", gives).write("takes.py", takes);
+    project.write("through.py", "from app import wanted\ndef c():\n    open(wanted())\n");
+    project.write("src/main.rs", "mod net;\nfn main() { std::fs::read(net::name()); }\n").git(&["add", "-A"]);
+
+    let expected = ["app/store.py:3", "src/main.rs:2", "takes.py:3", "through.py:3"].map(|at| format!("{at} path-traversal"));
+    assert_eq!(project.lint(&["--staged"]).findings(), expected);
+    for (file, finding) in ["gives.py", "src/main.rs", "takes.py", "through.py"].into_iter().zip(&expected) {
+        assert_eq!(project.lint(&[file]).findings(), [finding.as_str()]);
+    }
+    assert_eq!(project.lint(&["gives.py", "--exclude", "app"]).code, 0);
+    let buffer = |text| project.run_with_input(&["lint", "--stdin-filename", "new.py"], text).code;
+    assert_eq!((buffer(takes), buffer(gives)), (1, 0));
+}
+
+#[test]
 fn staged_works_before_the_first_commit() {
     let project = Project::new(&[("a.py", BAD)]);
     project.git(&["init", "-q"]);

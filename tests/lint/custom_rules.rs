@@ -61,3 +61,24 @@ fn a_faulty_rule_is_an_error_at_its_line() {
         project.write("gatelint.toml", text).lint(&[]).assert_error(&words);
     }
 }
+
+#[test]
+fn a_faulty_source_sink_or_sanitiser_is_an_error_at_its_line() {
+    let project = Project::new(&[("a.py", "")]);
+    let sink = "[[flow.sink]]\nkind = 'shell'\n";
+    for (text, words) in [
+        (format!("{sink}calls = ['a.b', 'a.c()']"), ["gatelint.toml:3:17", "the name alone"]),
+        (format!("{sink}calls = ['a.b']\nargument = '1,2'"), ["gatelint.toml:4:12", "1|command"]),
+        (format!("{sink}calls = ['a.b']\nargument = 1"), ["gatelint.toml:4:12", "in quotes"]),
+        ("[flow.sink]\nkind = 'shell'".into(), ["gatelint.toml:1:1", "double brackets"]),
+        ("flow.source = [{ names = ['a.{b'] }]".into(), ["gatelint.toml:1:27", "the name alone"]),
+        (format!("flow.source = [{{ names = ['{}'] }}]", "{a,b}".repeat(99)), ["gatelint.toml:1:27", "more than"]),
+        ("flow.sanitisers.sql = ['']".into(), ["gatelint.toml:1:24", "the name alone"]),
+    ] {
+        project.write("gatelint.toml", text).lint(&[]).assert_error(&words);
+    }
+    let sound = format!("{sink}calls = ['a.{{b, c}}', 'crate::d', 'e.*.f', 'run-it']\nargument = '1...'");
+    assert_eq!(project.write("gatelint.toml", sound).lint(&[]).code, 0);
+    project.write("pyproject.toml", "[tool.gatelint.flow.sanitisers]\nsql = ['a b']");
+    project.lint(&["--config", "pyproject.toml"]).assert_error(&["pyproject.toml:2:8"]);
+}

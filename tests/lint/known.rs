@@ -1,4 +1,4 @@
-//! Baselines, and the whole story of adopting gatelint.
+//! Baselines, and how a fix is written.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -31,7 +31,7 @@ fn a_baseline_survives_moves_and_a_copy_is_new() {
 fn fixed_entries_are_counted_only_where_the_run_looked() {
     let project = with_baseline(&[("a.py", BAD), ("b.py", BAD), ("c.py", BAD)]);
     let said = project.write("a.py", GOOD).lint(WITH_BASELINE).stderr;
-    assert!(said.contains("2 known") && said.contains("1 fixed"), "{said}");
+    assert!(said.contains("2 already known") && said.contains("1 fixed"), "{said}");
     assert!(!project.lint(&["--baseline", "known.json", "b.py"]).stderr.contains("fixed"));
     assert!(!project.lint(&["--baseline", "known.json", "--select", "secrets"]).stderr.contains("fixed"));
 }
@@ -56,32 +56,6 @@ fn a_bad_baseline_is_an_error() {
         .lint(WITH_BASELINE)
         .assert_error(&["known.json:2:1", "--write-baseline"]);
     project.write("known.json", r#"{"version": 9}"#).lint(WITH_BASELINE).assert_error(&["version 9"]);
-}
-
-#[test]
-fn a_team_adopts_gatelint() {
-    let project = Project::new(&[("old.py", FIXABLE)]);
-    project.commit();
-    assert_eq!(project.run(&["lint"]).code, 1);
-    assert_eq!(project.run(&["lint", "--write-baseline", "known.json"]).code, 0);
-    project.write("gatelint.toml", "baseline = 'known.json'\n").commit();
-    assert_eq!(project.run(&["lint"]).code, 0);
-
-    project.git(&["checkout", "-qb", "feature"]);
-    project.write("new.py", FIXABLE).commit();
-    let red = project.lint(&["--since", "main"]);
-    assert_eq!((red.code, red.findings()), (1, bad_in(&["new.py"])));
-
-    let run = project.run(&["lint", "--fix"]);
-    assert!(run.code == 1 && run.stderr.contains("--unsafe-fixes"), "{run:?}");
-    let diff = project.run(&["lint", "--diff", "--unsafe-fixes"]);
-    assert!(diff.code == 1 && diff.stdout.contains("+    subprocess.run(["), "{diff:?}");
-    assert_eq!(project.read("new.py"), FIXABLE);
-
-    assert_eq!(project.run(&["lint", "--fix", "--unsafe-fixes"]).code, 0);
-    assert!(!project.read("new.py").contains("shell=True"));
-    assert_eq!(project.read("old.py"), FIXABLE);
-    assert_eq!(project.commit().run(&["lint", "--since", "main"]).code, 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `gatelint lint` as its users run it.
 
+mod adoption;
 mod any_tree;
 mod changes;
 #[path = "../common/mod.rs"]

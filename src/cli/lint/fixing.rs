@@ -19,7 +19,9 @@ pub fn run(lint: &Lint<'_>, tree: &mut Tree<'_>, known: &Known, first: Results) 
     let mut fixes = Fixes::default();
     let mut latest: Option<Results> = None;
     for _ in 0..MAX_ROUNDS {
-        let is_wanted = |located: &&Located| lint.args.unsafe_fixes || !is_unsafe(located);
+        let is_wanted = |located: &&Located| {
+            (lint.args.unsafe_fixes || !is_unsafe(located)) && tree.lists(&located.finding.place.file)
+        };
         let wanted: Vec<&Located> = fixable(lint, latest.as_ref().unwrap_or(&first)).filter(is_wanted).collect();
         if !fixes.round(&wanted, tree) {
             break;

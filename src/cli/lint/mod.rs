@@ -117,8 +117,18 @@ impl Lint<'_> {
         let settings = &self.project.settings;
         let progress = Progress::start();
         let tell = |done, total| progress.iter().for_each(|progress| progress.tell(done, total));
-        Scan { rules: settings.selection.needed(), progress: Some(&tell), ..Scan::new(settings, self.policy.as_ref()) }
-            .run(tree)
+        let is_buffer = self.args.stdin_filename.is_some();
+        let names_files = !self.project.targets.iter().any(|target| self.project.root().is_folder(target));
+        let scan = Scan {
+            rules: settings.selection.needed(),
+            imported_unless: (is_buffer || self.args.staged || names_files).then_some(&self.exclude),
+            progress: Some(&tell),
+            ..Scan::new(settings, self.policy.as_ref())
+        };
+        let mut scanned = scan.run(tree);
+        // An editor marks every finding in its buffer.
+        scanned.findings.retain(|finding| !is_buffer || tree.lists(&finding.place.file));
+        scanned
     }
 
     fn filter(&self, tree: &Tree<'_>, scanned: Scanned) -> Results {
