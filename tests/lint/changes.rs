@@ -49,7 +49,8 @@ fn single_files_are_followed_into_what_they_import() {
     project.write("through.py", "from app import wanted\ndef c():\n    open(wanted())\n");
     project.write("src/main.rs", "mod net;\nfn main() { std::fs::read(net::name()); }\n").git(&["add", "-A"]);
 
-    let expected = ["app/store.py:3", "src/main.rs:2", "takes.py:3", "through.py:3"].map(|at| format!("{at} path-traversal"));
+    let expected =
+        ["app/store.py:3", "src/main.rs:2", "takes.py:3", "through.py:3"].map(|at| format!("{at} path-traversal"));
     assert_eq!(project.lint(&["--staged"]).findings(), expected);
     for (file, finding) in ["gives.py", "src/main.rs", "takes.py", "through.py"].into_iter().zip(&expected) {
         assert_eq!(project.lint(&[file]).findings(), [finding.as_str()]);
