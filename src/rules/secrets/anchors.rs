@@ -3,9 +3,14 @@
 //! With some 200 short literals Aho-Corasick has no vector path, and its automaton takes longer to build than a small
 //! file takes to check. A table of three-byte hashes is built in microseconds, and its look-ups do not wait on each other.
 
+use rustc_hash::FxHashSet;
+
+use super::randomness::weight;
+
 const SLOT_BITS: u32 = 15;
-/// Bytes from the most to the least common in source code.
-const COMMON: &[u8] = b" etsraniol_cdpmuf.h/g-=by:vxwk";
+/// No anchor is filed where a part of this falls, if it has a choice.
+const COMMON_TEXT: &str = "\n\n    self.assert_equal(value, name) == None):\n\t\treturn class import from the def __init__ x = \
+    if not in for let mut fn pub use std::string() -> {\n});\n ---- ==== //// #### ', '\", \"\": \"[0] + 1, to be of is and";
 
 pub struct Anchor<T> {
     /// At least three bytes.
@@ -34,10 +39,16 @@ fn slot_of(three: &[u8]) -> usize {
 impl<T> Anchors<T> {
     pub fn new(anchors: impl Iterator<Item = Anchor<T>>) -> Self {
         let mut table = Self { slots: Box::new([0; 1 << SLOT_BITS]), groups: vec![Vec::new()] };
-        let rarity = |byte: &u8| COMMON.iter().take_while(|common| **common != byte.to_ascii_lowercase()).count();
+        // Two letters are far more common than a letter and anything else.
+        let commonness = |pair: &[u8]| match pair.iter().all(u8::is_ascii_alphabetic) {
+            true => weight(pair[0].to_ascii_lowercase(), pair[1].to_ascii_lowercase()),
+            false => -1,
+        };
+        let crowded: FxHashSet<usize> = COMMON_TEXT.as_bytes().windows(3).map(slot_of).collect();
+        let cost = |three: &[u8]| (crowded.contains(&slot_of(three)), three.windows(2).map(commonness).sum::<i32>());
         for anchor in anchors {
             let windows = anchor.text.as_bytes().windows(3).enumerate();
-            let rarest = windows.max_by_key(|(_, three)| three.iter().map(rarity).sum::<usize>());
+            let rarest = windows.min_by_key(|(_, three)| cost(three));
             let (offset, three) = rarest.expect("an anchor has at least three bytes");
             let group = &mut table.slots[slot_of(three)];
             if *group == 0 {
@@ -59,28 +70,32 @@ impl<T> Anchors<T> {
             let group = |at: usize| {
                 self.slots[slot(u32::from_le_bytes([block[at], block[at + 1], block[at + 2], block[at + 3]]))]
             };
-            if group(0) | group(1) | group(2) | group(3) | group(4) | group(5) | group(6) | group(7) != 0 {
-                self.confirm(text, at..at + 8, visit);
+            let groups = [group(0), group(1), group(2), group(3), group(4), group(5), group(6), group(7)];
+            let mut hits = u64::from_le_bytes(groups);
+            while hits != 0 {
+                let place = hits.trailing_zeros() / 8;
+                self.confirm(text, at + place as usize, (hits >> (place * 8)) as u8, visit);
+                hits &= !(0xFF << (place * 8));
             }
             at += 8;
         }
-        self.confirm(text, at..text.len().saturating_sub(2), visit);
+        for at in at..text.len().saturating_sub(2) {
+            self.confirm(text, at, self.slots[slot_of(&text[at..])], visit);
+        }
     }
 
     #[inline(never)]
-    fn confirm(&self, text: &[u8], places: std::ops::Range<usize>, visit: &mut dyn FnMut(usize, &Anchor<T>)) {
-        for at in places {
-            let group = self.slots[slot_of(&text[at..at + 3])];
-            if group == 0 {
-                continue;
-            }
-            for (offset, anchor) in &self.groups[usize::from(group)] {
-                let wanted = anchor.text.as_bytes();
-                let Some(start) = at.checked_sub(*offset) else { continue };
-                let Some(found) = text.get(start..start + wanted.len()) else { continue };
-                if if anchor.ignores_case { found.eq_ignore_ascii_case(wanted) } else { found == wanted } {
-                    visit(start, anchor);
-                }
+    fn confirm(&self, text: &[u8], at: usize, group: u8, visit: &mut dyn FnMut(usize, &Anchor<T>)) {
+        for (offset, anchor) in &self.groups[usize::from(group)] {
+            let wanted = anchor.text.as_bytes();
+            let Some(start) = at.checked_sub(*offset) else { continue };
+            let Some(found) = text.get(start..start + wanted.len()) else { continue };
+            // Both ends, without a branch, turn away nearly all that is no anchor.
+            let last = wanted.len() - 1;
+            if ((found[0] ^ wanted[0]) | (found[last] ^ wanted[last])) & !0x20 == 0
+                && if anchor.ignores_case { found.eq_ignore_ascii_case(wanted) } else { found == wanted }
+            {
+                visit(start, anchor);
             }
         }
     }

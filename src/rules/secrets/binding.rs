@@ -236,7 +236,9 @@ fn assignment(mut cursor: Cursor<'_>, is_key: bool) -> Option<(Form, Literal)> {
         return Some(login);
     }
     // A bare word ends by the rules of its surroundings, which the caller knows.
-    expression(&mut ahead).or_else(|| cursor.bare(b";&").or_else(|| cursor.bare(b""))).map(|value| (form, value))
+    expression(&mut ahead)
+        .or_else(|| cursor.bare_up_to(64, b";").or_else(|| cursor.bare_up_to(1, b"")))
+        .map(|value| (form, value))
 }
 
 /// Passes `&anchor ` and `!!str `. `None` for an alias, or a tag that fetches or decrypts the value.
@@ -283,7 +285,7 @@ fn expression(cursor: &mut Cursor<'_>) -> Option<Literal> {
         }
         let path = cursor.take(48, |byte| byte.is_ascii_alphanumeric() || b"_:.".contains(&byte));
         let callee = path.rsplit(|byte| b":.".contains(byte)).next()?;
-        let is_in = |list: &str| list.split(' ').any(|listed| listed.as_bytes() == callee);
+        let is_in = |list: &str| list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == callee);
         if !cursor.eat("(") {
             // `given or "value"`, `env["NAME"] ?? "value"`.
             let is_closed = !cursor.eat("[") || (cursor.quoted().is_some() && cursor.eat("]"));

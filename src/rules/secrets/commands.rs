@@ -1,9 +1,7 @@
 //! Passwords after a program's short option, in a command line or a list of arguments.
 
-use memchr::{memmem, memrchr};
-
 use super::kinds;
-use super::literal::{Cursor, run_after, run_before};
+use super::literal::{Cursor, run_after};
 use super::look::{Look, look};
 use super::names::PasswordOption;
 use super::search::{Secret, Verdict};
@@ -44,9 +42,10 @@ pub fn password(text: &str, program: Span, option: &PasswordOption) -> Option<Se
 
 /// The start of the word in `echo WORD | … program`.
 fn echoed(text: &str, program: Span) -> Option<usize> {
-    let start = program.start - run_before(text.as_bytes(), program.start, REACH, |byte| byte != b'\n');
+    let reach = program.start.saturating_sub(REACH);
+    let start = memchr::memrchr(b'\n', &text.as_bytes()[reach..program.start]).map_or(reach, |end| reach + end);
     let lead = &text.as_bytes()[start..program.start];
-    let echo = memmem::rfind(&lead[..memrchr(b'|', lead)?], b"echo ")?;
+    let echo = lead[..memchr::memrchr(b'|', lead)?].windows(5).rposition(|word| word == b"echo ")?;
     let mut cursor = Cursor::new(text, start + echo + "echo ".len());
     cursor.eat("-n ");
     Some(cursor.at)

@@ -1,10 +1,10 @@
 //! What must not be printed, which is much more than what is reported.
 
 use super::literal::{run_after, run_before};
-use super::look::{Look, look};
-use super::names;
+use super::look::{Look, SHORTEST, look};
+use super::names::{self, Classes};
 use super::randomness::is_random;
-use super::search::{Secret, Verdict, name_cues, search};
+use super::search::{Purpose, Secret, Verdict, name_cues, search};
 use super::sensitive;
 use super::syntax::Dialect;
 use super::tokens::is_blob_byte;
@@ -50,7 +50,7 @@ fn candidates(text: &str, dialect: Dialect) -> Vec<Hidden> {
         let everywhere = matches!(secret.verdict, Verdict::Report(_)) || is_telling();
         Hidden { span: secret.value, everywhere }
     };
-    search(text, dialect).into_iter().map(hide).collect()
+    search(text, dialect, Purpose::Hide).into_iter().map(hide).collect()
 }
 
 fn is_quoted(text: &str, value: Span, name: Span) -> bool {
@@ -70,6 +70,7 @@ fn after_names(text: &str, dialect: Dialect) -> Vec<Span> {
     const REACH: usize = 200;
     let bytes = text.as_bytes();
     let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let mut classes = Classes::default();
     let (mut found, mut name_end, mut done) = (Vec::new(), 0, 0);
     for cue in name_cues(text) {
         if cue.start < name_end {
@@ -78,14 +79,14 @@ fn after_names(text: &str, dialect: Dialect) -> Vec<Span> {
         name_end = cue.end + run_after(bytes, cue.end, usize::MAX, is_name_byte);
         let end = name_end + run_after(bytes, name_end, REACH, |byte| byte != b'\n');
         let name = &text[cue.start - run_before(bytes, cue.start, 40, is_name_byte)..name_end];
-        if end <= done || name.len() > REACH || names::class(name).is_none() {
+        if end <= done || name.len() > REACH || classes.of(name).is_none() {
             continue;
         }
         let mut at = name_end.max(done);
         while at < end {
             let length = run_after(bytes, at, usize::MAX, |byte| byte > b' ' && !b"\"'`".contains(&byte));
             let is_literal = !dialect.is_code() || b"\"'`".contains(&bytes[at - 1]);
-            let word = text.get(at..at + length).filter(|word| is_literal && at > name_end && word.len() >= 6);
+            let word = text.get(at..at + length).filter(|word| is_literal && at > name_end && word.len() >= SHORTEST);
             found.extend(word.filter(|word| look(word) >= Look::Common).map(|_| Span::new(at, at + length)));
             at += length + 1;
         }

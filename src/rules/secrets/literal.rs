@@ -6,10 +6,12 @@ use crate::source::Span;
 const MAX_VALUE: usize = 4 << 10;
 
 /// How many bytes from `at` on are of a class, up to `limit`.
+#[inline]
 pub fn run_after(bytes: &[u8], at: usize, limit: usize, is: impl Fn(u8) -> bool) -> usize {
     bytes.get(at..).unwrap_or_default().iter().take(limit).take_while(|byte| is(**byte)).count()
 }
 
+#[inline]
 pub fn run_before(bytes: &[u8], at: usize, limit: usize, is: impl Fn(u8) -> bool) -> usize {
     bytes[..at].iter().rev().take(limit).take_while(|byte| is(**byte)).count()
 }
@@ -40,13 +42,16 @@ impl<'a> Cursor<'a> {
         self.rest().first().copied()
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
-        let is_next = self.rest().starts_with(text.as_bytes());
+        // Nearly every try fails at the first byte, which spares a call to `memcmp`.
+        let is_next = self.rest().first() == text.as_bytes().first() && self.rest().starts_with(text.as_bytes());
         self.at += if is_next { text.len() } else { 0 };
         is_next
     }
 
     /// Passes the first of `texts` that comes next.
+    #[inline]
     pub fn eat_any(&mut self, texts: &[&str]) -> bool {
         texts.iter().any(|text| self.eat(text))
     }
@@ -89,7 +94,7 @@ impl<'a> Cursor<'a> {
         inner.at += usize::from(!is_triple);
         let close = &self.text.as_bytes()[opener..inner.at];
         let (start, limit) = (inner.at, self.text.floor_char_boundary(inner.at + MAX_VALUE));
-        while inner.at < limit && !inner.rest().starts_with(close) {
+        while inner.at < limit && !(inner.peek() == Some(close[0]) && inner.rest().starts_with(close)) {
             match inner.rest() {
                 [b'\n', ..] if !is_triple => return None,
                 // The string around this one has ended.
@@ -107,8 +112,14 @@ impl<'a> Cursor<'a> {
 
     /// A word up to white space, a quote, an escape or one of `ends`.
     pub fn bare(&mut self, ends: &[u8]) -> Option<Literal> {
-        let is_inside = |byte: u8| byte > b' ' && !b"\"'`\\".contains(&byte) && !ends.contains(&byte);
-        let end = self.text.floor_char_boundary(self.at + run_after(self.rest(), 0, MAX_VALUE, is_inside));
+        self.bare_up_to(MAX_VALUE, ends)
+    }
+
+    pub fn bare_up_to(&mut self, limit: usize, ends: &[u8]) -> Option<Literal> {
+        let is_sign_inside =
+            |byte| byte > b' ' && !matches!(byte, b'"' | b'\'' | b'`' | b'\\') && !ends.contains(&byte);
+        let is_inside = |byte: u8| byte.is_ascii_alphanumeric() || is_sign_inside(byte);
+        let end = self.text.floor_char_boundary(self.at + run_after(self.rest(), 0, limit, is_inside));
         let span = Span::new(self.at, end);
         self.at = end;
         (span.start < span.end).then_some(Literal { span, quote: None })

@@ -6,8 +6,11 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::literal::run_after;
-use super::names::{WordSet, words};
+use super::names::{WordList, WordSet, words};
 use super::randomness::{is_patterned, is_random, is_words, unpredictable};
+
+/// No shorter value is reported.
+pub const SHORTEST: usize = 6;
 
 /// From the least to the most like a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,8 +34,8 @@ pub enum Look {
 pub struct Values {
     placeholder_words: WordSet,
     filler_words: WordSet,
-    placeholder_marks: String,
-    harmless_prefixes: String,
+    placeholder_marks: WordList,
+    harmless_prefixes: WordList,
     file_extensions: WordSet,
     technical_terms: WordSet,
     documented: Vec<String>,
@@ -50,14 +53,15 @@ pub fn look(value: &str) -> Look {
     if !value.chars().any(char::is_alphanumeric) || is_masked(value) || has_placeholder_mark(value) {
         return Look::Placeholder;
     }
-    let is_plain = !has(u8::is_ascii_whitespace) && has(u8::is_ascii_alphabetic) && !is_notation(value);
+    let is_plain =
+        value.len() >= SHORTEST && !has(u8::is_ascii_whitespace) && has(u8::is_ascii_alphabetic) && !is_notation(value);
     if is_plain && value.len() >= 8 && value.is_ascii() && is_random(value) && !is_identifier(value) {
         return if is_patterned(value) || is_documented(value) { Look::Placeholder } else { Look::Random };
     }
     if is_placeholder(value) || is_patterned(value) {
         return if is_common(value) { Look::Common } else { Look::Placeholder };
     }
-    if !is_plain || value.len() < 6 || is_technical(value) {
+    if !is_plain || is_technical(value) {
         return Look::Name;
     }
     if value.bytes().all(|byte| byte.is_ascii_alphabetic()) {
@@ -79,7 +83,7 @@ pub fn is_made_up(body: &str) -> bool {
 
 pub fn has_placeholder_mark(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
-    VALUES.placeholder_marks.split_whitespace().any(|mark| lower.contains(mark))
+    VALUES.placeholder_marks.0.iter().any(|mark| lower.contains(&**mark))
 }
 
 pub fn is_documented(value: &str) -> bool {
@@ -131,10 +135,11 @@ fn is_notation(value: &str) -> bool {
         || is_sealed
         || is_mail
         || is_public_form(value)
-        || ["://", "\\d", "\\w", "\\s", "\\S", "(?", "a-z", "A-Z", "[0-9", "[^", ".*)", ".+)"]
-            .iter()
-            .any(|part| value.contains(part) && (!part.contains('-') || value.contains('[')))
-        || VALUES.harmless_prefixes.split_whitespace().any(|prefix| value.starts_with(prefix))
+        || value.contains([':', '\\', '(', '[', ')'])
+            && ["://", "\\d", "\\w", "\\s", "\\S", "(?", "a-z", "A-Z", "[0-9", "[^", ".*)", ".+)"]
+                .iter()
+                .any(|part| value.contains(part) && (!part.contains('-') || value.contains('[')))
+        || VALUES.harmless_prefixes.starts(value)
 }
 
 /// Short parts between separators, each letters or a number or both in turn: abbreviations, however odd they read.

@@ -28,12 +28,12 @@ pub use sensitive::check_sensitive;
 
 use crate::finding::Finding;
 use crate::source::{Language, Source};
-use search::{Secret, Verdict};
+use search::{Purpose, Secret, Verdict};
 use syntax::Dialect;
 
 /// The `secret/<kind>` findings of any text. A file too large to hold is checked in overlapping pieces.
 pub fn check(source: &Source) -> Vec<Finding> {
-    let secrets = search::distinct(search::search(&source.text, Dialect::of(source)));
+    let secrets = search::distinct(search::search(&source.text, Dialect::of(source), Purpose::Report));
     secrets.iter().filter_map(|secret| finding(source, secret)).collect()
 }
 

@@ -4,10 +4,10 @@ use super::binding::{Binding, Form, binding};
 use super::encoded;
 use super::kinds::{self, Kind};
 use super::literal::{Cursor, run_after, run_before};
-use super::look::{self, Look, look};
-use super::names::{self, Class, words};
+use super::look::{self, Look, SHORTEST, look};
+use super::names::{Class, Classes, words};
 use super::randomness::is_random;
-use super::search::{Secret, Verdict};
+use super::search::{Purpose, Secret, Verdict};
 use super::syntax::{Dialect, Lexer, Within};
 use crate::finding::Level;
 use crate::source::Span;
@@ -21,7 +21,9 @@ const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "bot", "apikey"];
 pub struct Named<'a> {
     text: &'a str,
     dialect: Dialect,
+    purpose: Purpose,
     lexer: Lexer<'a>,
+    classes: Classes<'a>,
     /// The end of the last name, or of the last long value without quotes, which keeps a run of names linear.
     done: usize,
 }
@@ -45,8 +47,8 @@ fn is_name_byte(byte: u8) -> bool {
 }
 
 impl<'a> Named<'a> {
-    pub fn new(text: &'a str, dialect: Dialect) -> Self {
-        Self { text, dialect, lexer: Lexer::new(text, dialect), done: 0 }
+    pub fn new(text: &'a str, dialect: Dialect, purpose: Purpose) -> Self {
+        Self { text, dialect, purpose, classes: Classes::default(), lexer: Lexer::new(text, dialect), done: 0 }
     }
 
     pub fn at(&mut self, cue: Span, found: &mut Vec<Secret>) {
@@ -54,14 +56,15 @@ impl<'a> Named<'a> {
             return;
         }
         let Some(name) = self.name_around(cue) else { return };
-        let Some(binding) = binding(self.text, name) else { return };
-        let Some(pair) = self.pair(name, binding) else { return };
-        if binding.value.quote.is_none() && pair.value.range().len() > LEAD {
-            self.done = pair.value.end;
+        // By far the commonest, and no secret's.
+        if matches!(&self.text[name.range()], "key" | "keys") {
+            return;
         }
+        let Some(binding) = binding(self.text, name).filter(|binding| self.is_worth_judging(binding)) else { return };
+        let Some(pair) = self.pair(name, binding) else { return };
         let Some(secret) = self.judge(&pair) else { return };
         let is_named = secret.kind.id.starts_with("generic") || !secret.kind.names.is_empty();
-        let is_telling = pair.form != Form::Login && names::class(pair.name).is_some();
+        let is_telling = pair.form != Form::Login && self.classes.of(pair.name).is_some();
         found.push(Secret { name: (is_named && is_telling).then_some(name), ..secret });
     }
 
@@ -83,18 +86,34 @@ impl<'a> Named<'a> {
         (end - start <= MAX_NAME).then_some(Span::new(start, end))
     }
 
+    /// Most names in code are followed by a variable or a keyword, which needs no further thought.
+    fn is_worth_judging(&self, binding: &Binding) -> bool {
+        let written = &self.text[binding.value.span.range()];
+        let is_plain = |is_letter: fn(&u8) -> bool| {
+            written
+                .bytes()
+                .all(|byte| is_letter(&byte) || matches!(byte, b'_' | b'.' | b',' | b':' | b'(' | b')' | b'[' | b']'))
+        };
+        match (binding.value.quote, self.purpose) {
+            (Some(_), Purpose::Report) => written.len() >= SHORTEST,
+            (Some(_), Purpose::Hide) => true,
+            (None, _) if !self.dialect.is_code() => true,
+            (None, _) if binding.form != Form::Tight && is_plain(u8::is_ascii_lowercase) => false,
+            (None, Purpose::Report) if binding.form != Form::Enclosed => {
+                !is_expression(written) && (!is_plain(u8::is_ascii_alphabetic) || is_random(written))
+            }
+            (None, _) => true,
+        }
+    }
+
     fn pair(&mut self, name: Span, binding: Binding) -> Option<Pair<'a>> {
         let (text, Binding { form, value, is_key }) = (self.text, binding);
         let written = &text[value.span.range()];
-        // Most names in code are followed by a plain variable or keyword, which needs no further thought.
-        let is_plain = |byte: u8| byte.is_ascii_lowercase() || b"_.,:()[]".contains(&byte);
-        if value.quote.is_none() && form != Form::Tight && self.dialect.is_code() && written.bytes().all(is_plain) {
-            return None;
-        }
         let reach = text.floor_char_boundary(name.start.saturating_sub(LEAD));
-        let lead = text[reach..name.start].rsplit('\n').next().unwrap_or_default();
+        let lead = &text[memchr::memrchr(b'\n', &text.as_bytes()[reach..name.start])
+            .map_or(reach, |end| reach + end + 1)..name.start];
         let name_text = &text[name.range()];
-        let class = class_in(form, name_text, lead)?;
+        let class = class_in(form, name_text, lead, &mut self.classes)?;
         let is_formatted = ["f\"", "f'"].iter().any(|opener| text[..value.span.start].ends_with(opener));
         if (class == Class::AnyKey && self.dialect != Dialect::Env) || (is_formatted && written.contains('{')) {
             return None;
@@ -136,7 +155,10 @@ impl<'a> Named<'a> {
         let is_setting = self.dialect.is_settings() && (starts_line || pair.lead.ends_with(':'));
         let mut cursor = Cursor::new(self.text, pair.value.start);
         let ends: &[u8] = match () {
-            () if pair.form == Form::Enclosed => return Some(()),
+            () if pair.form == Form::Enclosed => {
+                self.done = pair.value.end;
+                return Some(());
+            }
             () if is_setting => b"",
             () if pair.lead.ends_with(['?', '&', ';']) => b";&<",
             () if starts_line => b";",
@@ -144,6 +166,9 @@ impl<'a> Named<'a> {
         };
         pair.value = cursor.bare(ends)?.span;
         let value = &self.text[pair.value.range()];
+        if value.len() > LEAD {
+            self.done = pair.value.end;
+        }
         if !is_setting && is_expression(value) {
             return None;
         }
@@ -193,7 +218,7 @@ impl<'a> Named<'a> {
             Class::Token => look == Look::Random && value.len() >= 12,
             Class::Perhaps | Class::AnyKey => look == Look::Random && value.len() >= 20,
         };
-        let kind = self.kind(pair, value, scheme.is_some());
+        let kind = self.kind(pair, value, scheme.is_some(), is_enough);
         let verdict = match pair.least {
             _ if look == Look::Reference => return None,
             _ if is_key_id(pair.name, value) => Verdict::Doubtful,
@@ -228,8 +253,8 @@ impl<'a> Named<'a> {
         }
     }
 
-    fn kind(&self, pair: &Pair<'_>, value: &str, has_scheme: bool) -> &'static Kind {
-        if value.len() >= 24 && !look::is_made_up(value) {
+    fn kind(&self, pair: &Pair<'_>, value: &str, has_scheme: bool, is_enough: bool) -> &'static Kind {
+        if is_enough && value.len() >= 24 && !look::is_made_up(value) {
             let name = words(pair.name).collect::<String>().to_ascii_lowercase();
             let fits = |kind: &&Kind| kind.names.iter().any(|part| name.contains(part)) && kind.matches(value);
             if let Some(kind) = kinds::all().find(fits) {
@@ -283,7 +308,7 @@ fn is_header(pair: &Pair<'_>) -> bool {
             && (matches!(pair.name, "Bearer" | "Basic") || follows_header()))
 }
 
-fn class_in(form: Form, name: &str, lead: &str) -> Option<Class> {
+fn class_in<'a>(form: Form, name: &'a str, lead: &str, classes: &mut Classes<'a>) -> Option<Class> {
     match form {
         Form::Login => {
             let last = words(name).last()?.to_ascii_lowercase();
@@ -293,7 +318,7 @@ fn class_in(form: Form, name: &str, lead: &str) -> Option<Class> {
         Form::Words if name.eq_ignore_ascii_case("identified") => Some(Class::Password),
         // A getter's argument says which secret it gets.
         Form::Argument if !lead.ends_with(['"', '\'']) && is_getter(name) => None,
-        _ => names::class(name),
+        _ => classes.of(name),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,22 @@ pub struct WordSet(FxHashSet<Box<str>>);
 impl From<String> for WordSet {
     fn from(text: String) -> Self {
         Self(text.split_whitespace().map(Box::from).collect())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct WordList(pub Vec<Box<str>>);
+
+impl From<String> for WordList {
+    fn from(text: String) -> Self {
+        Self(text.split_whitespace().map(Box::from).collect())
+    }
+}
+
+impl WordList {
+    pub fn starts(&self, text: &str) -> bool {
+        self.0.iter().any(|word| word.as_bytes().first() == text.as_bytes().first() && text.starts_with(&**word))
     }
 }
 
@@ -53,7 +69,7 @@ pub struct PasswordOption {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Names {
-    pub cues: String,
+    pub cues: WordList,
     password_words: WordSet,
     secret_words: WordSet,
     token_words: WordSet,
@@ -84,6 +100,16 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         end = (start + 1..bytes.len()).find(|at| !goes_on(*at)).unwrap_or(bytes.len());
         Some(&text[start..end])
     })
+}
+
+/// Remembers [`class`] for one text, in which names repeat.
+#[derive(Default)]
+pub struct Classes<'a>(FxHashMap<&'a str, Option<Class>>);
+
+impl<'a> Classes<'a> {
+    pub fn of(&mut self, name: &'a str) -> Option<Class> {
+        *self.0.entry(name).or_insert_with(|| class(name))
+    }
 }
 
 pub fn class(name: &str) -> Option<Class> {

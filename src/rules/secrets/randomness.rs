@@ -6,7 +6,7 @@ use super::look::VALUES;
 const REACH: usize = 256;
 
 /// By how many bits `next` is more likely after `last` in a name than in random text.
-fn weight(last: u8, next: u8) -> i32 {
+pub fn weight(last: u8, next: u8) -> i32 {
     let letters = || {
         let place = |letter: u8| usize::from(letter.to_ascii_lowercase() - b'a');
         i32::from(VALUES.letter_pairs[place(last)].as_bytes()[place(next)]) - i32::from(b'5')

@@ -42,6 +42,13 @@ impl Secret {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Doubtful candidates may be left out, which is much faster.
+    Report,
+    Hide,
+}
+
 #[derive(Clone, Copy)]
 enum Cue {
     Prefix(&'static Kind),
@@ -56,7 +63,7 @@ static ANCHORS: LazyLock<Anchors<Cue>> = LazyLock::new(|| {
     let exact = |text: &'static str, meaning| Anchor { text, ignores_case: false, meaning };
     let prefixes = kinds::all().flat_map(|kind| kind.prefixes.iter().map(move |text| exact(text, Cue::Prefix(kind))));
     let markers = kinds::all().flat_map(|kind| kind.markers.iter().map(move |text| exact(text, Cue::Marker(kind))));
-    let names = NAMES.cues.split_whitespace().map(|text| Anchor { text, ignores_case: true, meaning: Cue::Name });
+    let names = NAMES.cues.0.iter().map(|text| Anchor { text, ignores_case: true, meaning: Cue::Name });
     let programs = NAMES
         .options
         .iter()
@@ -67,10 +74,10 @@ static ANCHORS: LazyLock<Anchors<Cue>> = LazyLock::new(|| {
 });
 
 /// Every candidate, in no order. They may overlap.
-pub fn search(text: &str, dialect: Dialect) -> Vec<Secret> {
-    let mut found = search_plain(text, dialect);
+pub fn search(text: &str, dialect: Dialect, purpose: Purpose) -> Vec<Secret> {
+    let mut found = search_plain(text, dialect, purpose);
     for (span, decoded) in encoded::texts(text.as_bytes()) {
-        let inside = distinct(search_plain(&decoded, Dialect::Prose));
+        let inside = distinct(search_plain(&decoded, Dialect::Prose, Purpose::Report));
         let gravest = inside.into_iter().max_by_key(|secret| match secret.verdict {
             Verdict::Report(level) => (Some(level), Reverse(secret.span)),
             _ => (None, Reverse(secret.span)),
@@ -81,9 +88,9 @@ pub fn search(text: &str, dialect: Dialect) -> Vec<Secret> {
     found
 }
 
-fn search_plain(text: &str, dialect: Dialect) -> Vec<Secret> {
+fn search_plain(text: &str, dialect: Dialect, purpose: Purpose) -> Vec<Secret> {
     let mut found = Vec::new();
-    let (mut tokens, mut named) = (Tokens::new(text), Named::new(text, dialect));
+    let (mut tokens, mut named) = (Tokens::new(text), Named::new(text, dialect, purpose));
     ANCHORS.find(text.as_bytes(), &mut |start, anchor| {
         let span = Span::new(start, start + anchor.text.len());
         match anchor.meaning {
@@ -93,6 +100,9 @@ fn search_plain(text: &str, dialect: Dialect) -> Vec<Secret> {
             Cue::Url => found.extend(urls::password(text, span, dialect)),
             Cue::KeyBlock => found.extend(private_key::block(text, span)),
             Cue::Program(option) => found.extend(commands::password(text, span, option)),
+        }
+        if purpose == Purpose::Report {
+            found.pop_if(|secret| secret.verdict == Verdict::Doubtful);
         }
     });
     found

@@ -73,6 +73,16 @@ pub enum Within {
     Block,
 }
 
+/// The bytes that may start a string, a comment or an escape.
+const OPENERS: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'"' | b'\'' | b'`' | b'#' | b'/' | b'\\');
+        byte += 1;
+    }
+    table
+};
+
 /// Follows strings and comments through a text. It only moves forward, and only as far as it is asked.
 pub struct Lexer<'a> {
     bytes: &'a [u8],
@@ -96,8 +106,14 @@ impl<'a> Lexer<'a> {
             (self.at, self.within) = (self.at + line_end + 1, Within::Code);
         }
         while self.at < offset {
-            let is_inert = |byte: &&u8| !matches!(byte, b'"' | b'\'' | b'`' | b'#' | b'/' | b'*' | b'\\' | b'\n');
-            self.at += self.bytes[self.at..offset].iter().take_while(is_inert).count();
+            let rest = &self.bytes[self.at..offset];
+            let next = match self.within {
+                Within::Code => rest.iter().position(|byte| OPENERS[usize::from(*byte)]),
+                Within::Comment => memchr::memchr(b'\n', rest),
+                Within::String(quote) => memchr::memchr3(quote, b'\\', b'\n', rest),
+                Within::Block => memchr::memchr(self.close[0], rest),
+            };
+            self.at += next.unwrap_or(rest.len());
             if self.at < offset {
                 self.at += self.step();
             }

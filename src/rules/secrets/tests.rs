@@ -3,6 +3,8 @@ mod samples;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::search::{Purpose, distinct, search};
+use super::syntax::Dialect;
 use super::{check, kinds};
 use crate::finding::Level;
 use crate::redact::{Redactor, scrub};
@@ -181,5 +183,10 @@ proptest! {
             prop_assert!(redactor.text()[span.range()].contains('*'));
             end = span.end;
         }
+        let reported = |purpose| {
+            let secrets = distinct(search(&text, Dialect::of(&source), purpose));
+            secrets.iter().map(|secret| (secret.span, secret.verdict)).collect::<Vec<_>>()
+        };
+        prop_assert_eq!(reported(Purpose::Report), reported(Purpose::Hide));
     }
 }
