@@ -17,6 +17,8 @@ use crate::locate::Located;
 
 /// So many findings are drawn at once, in parallel, and then written.
 const BATCH: usize = 512;
+/// With more, one finding would not fit on a screen.
+const MAX_DRAWN_STEPS: usize = 4;
 
 pub fn write(report: &Report<'_>, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let theme = if style == Style::Plain { GraphicalTheme::unicode_nocolor() } else { GraphicalTheme::unicode() };
@@ -46,7 +48,7 @@ fn draw(located: &Located, handler: &GraphicalReportHandler, style: Style) -> St
     let tag = printable(&format!("{}[{}]", finding.level.name(), finding.rule));
     let mut text =
         format!("{}: {}\n", style.paint(colour(finding.level), &tag), style.paint("1", &printable(&finding.message)));
-    let snippet = Snippet::new(located);
+    let snippet = Snippet::new(located, MAX_DRAWN_STEPS);
     if snippet.blocks.first().is_none_or(|block| !std::ptr::eq(block.site, &located.site)) {
         let place = if finding.whole_file { located.site.file.to_string() } else { address(&located.site) };
         text += &format!("  at {}\n", printable(&place));
@@ -58,6 +60,7 @@ fn draw(located: &Located, handler: &GraphicalReportHandler, style: Style) -> St
             text.extend(drawn.lines().skip(1).flat_map(|line| [line.trim_end(), "\n"]));
         }
     }
+    push_paragraph(&mut text, " via", &snippet.steps.join("\n"), style);
     for remark in &snippet.remarks {
         push_paragraph(&mut text, "note", remark, style);
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::address;
 use crate::locate::{Located, Site};
 
-/// Of a longer flow only both ends are drawn, and of more related places the first.
+/// Of a longer flow only both ends are shown, and of more related places the first.
 const MAX_STEPS: usize = 12;
 const MAX_RELATED: usize = 6;
 
@@ -33,17 +33,25 @@ pub struct Snippet<'a> {
     pub blocks: Vec<Block<'a>>,
     /// Remarks that have no code to stand under.
     pub remarks: Vec<String>,
+    /// The steps of the flow that are named and not drawn.
+    pub steps: Vec<String>,
 }
 
 impl<'a> Snippet<'a> {
-    pub fn new(located: &'a Located) -> Self {
+    /// Of a flow with more steps than `max_drawn`, only the source and the sink are drawn.
+    pub fn new(located: &'a Located, max_drawn: usize) -> Self {
         let finding = &located.finding;
-        let mut snippet = Self { blocks: Vec::new(), remarks: Vec::new() };
+        let mut snippet = Self { blocks: Vec::new(), remarks: Vec::new(), steps: Vec::new() };
         let steps = finding.flow.len();
         let skipped = if steps > MAX_STEPS { MAX_STEPS / 2..steps - MAX_STEPS / 2 } else { 0..0 };
         for (index, (label, site)) in finding.flow.iter().zip(&located.flow).enumerate() {
-            if !skipped.contains(&index) {
-                snippet.add(located, site, format!("{}. {}", index + 1, label.text));
+            let step = format!("{}. {}", index + 1, label.text);
+            if skipped.contains(&index) {
+                continue;
+            } else if index == 0 || steps <= max_drawn {
+                snippet.add(located, site, step);
+            } else {
+                snippet.steps.push(format!("{step} ({})", address(site)));
             }
         }
         let number = if steps > 0 { format!("{}. ", steps + 1) } else { String::new() };

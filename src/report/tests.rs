@@ -65,6 +65,18 @@ error[shell-injection]: A shell runs `{folder}`.
 }
 
 #[test]
+fn the_terminal_lists_the_middle_of_a_long_flow() {
+    let text: String = "abcdef".chars().map(|name| format!("{name}()\n\n\n\n")).collect();
+    let file = ("x.py", text.as_str());
+    let mut finding = Finding::new("xss", Level::Error, place(file, "f()"), "X.").label("sink");
+    finding.flow = ["a", "b", "c", "d", "e"].map(|name| Label { place: place(file, name), text: name.into() }).into();
+    let findings = located(&[file], vec![finding]);
+    let shown = render(&findings, Format::Human);
+    assert!(shown.matches("╭─[").count() == 2 && shown.contains("   via: 2. b (x.py:5:1)\n        3. c"), "{shown}");
+    assert_eq!(render(&findings, Format::Html).matches("<figure>").count(), 6);
+}
+
+#[test]
 fn line_formats_name_the_place() {
     let findings = across_files();
     assert_eq!(

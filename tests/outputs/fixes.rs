@@ -70,8 +70,15 @@ fn a_fix_that_may_change_behaviour_waits_to_be_asked_for_and_says_what() {
 
 #[test]
 fn what_needs_a_shell_is_left_alone() {
-    for command in ["ls {name} | wc", "ls {name} > out", "ls *.{name}", "cd {name} && ls", "ls $HOME/{name}", "{name}", "command -v {name}"]
-    {
+    for command in [
+        "ls {name} | wc",
+        "ls {name} > out",
+        "ls *.{name}",
+        "cd {name} && ls",
+        "ls $HOME/{name}",
+        "{name}",
+        "command -v {name}",
+    ] {
         let text = SHELL.replace("ls -l {name}", command);
         assert_eq!(fixed(&text), text);
     }

@@ -95,7 +95,7 @@ fn write_finding(located: &Located, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, r#"<article data-level="{level}" data-rule="{rule}" data-path="{path}">"#)?;
     writeln!(out, r##"<p class="head"><b>{level}</b> <a href="#rule-{rule}">{rule}</a> <span>{place}</span></p>"##)?;
     writeln!(out, "<h2>{}</h2>", prose(&finding.message))?;
-    let snippet = Snippet::new(located);
+    let snippet = Snippet::new(located, usize::MAX);
     for block in &snippet.blocks {
         let caption =
             (snippet.blocks.len() > 1).then(|| format!("<figcaption>{}</figcaption>", markup(&address(block.site))));
@@ -126,7 +126,7 @@ fn code(block: &Block<'_>) -> String {
             done = mark.range.end;
         }
         html += &part(&line.text[done..]);
-        for mark in line.marks.iter().filter(|mark| !mark.label.is_empty()) {
+        for mark in line.marks.iter().rev().filter(|mark| !mark.label.is_empty()) {
             let column = printable(&line.text[..mark.range.start].replace('\t', "    ")).chars().count();
             let indent = " ".repeat(if column > MAX_LABEL_INDENT { 0 } else { column });
             html += &format!("\n<i></i>{indent}<em class=\"{}\">↳ {}</em>", class(mark), prose(&mark.label));
