@@ -91,7 +91,7 @@ impl Located {
         }
     }
 
-    fn withhold_fix(&mut self) {
+    pub fn withhold_fix(&mut self) {
         if let Some(fix) = self.finding.fix.take() {
             self.unprintable_fix = Some(Box::new(fix));
         }

@@ -230,6 +230,10 @@ impl CustomRules {
         findings
     }
 
+    pub fn has_token(&self, text: &str) -> bool {
+        self.rules.iter().any(|rule| matches!(&rule.matcher, Matcher::Token(regex, _) if regex.is_match(text)))
+    }
+
     /// Replaces each byte of each token by `*`, so that every span and line number still fits.
     pub fn mask(&self, text: &mut String) {
         for rule in &self.rules {

@@ -119,10 +119,16 @@ pub fn locate(mut findings: Vec<Finding>, tree: &Tree<'_>, custom: &CustomRules)
             texts.for_each(|text| custom.mask(text));
         }
     }
-    locate::locate(findings, &|name, visit| {
+    let mut located = locate::locate(findings, &|name, visit| {
         tree.pieces(name, &mut |mut piece| {
             custom.mask(&mut piece.source.text);
             visit(piece);
         });
-    })
+    });
+    for one in &mut located {
+        if one.finding.fix.iter().flat_map(|fix| &fix.edits).any(|edit| custom.has_token(&edit.text)) {
+            one.withhold_fix();
+        }
+    }
+    located
 }
