@@ -176,6 +176,7 @@ fn deep_brackets_and_long_chains_are_reported_one_way_or_another() {
                 nested("(", ")")
             ),
         ),
+        ("macros.rs", format!("pub fn f(x: &str) {{ std::process::Command::new({}); }}", nested("m!(", ")"))),
         ("deep.sh", format!("eval \"{}\"\n", nested("$(", ")"))),
     ];
     let project = project();

@@ -13,6 +13,8 @@ use crate::source::Span;
 
 /// Each level parses all the levels inside it again.
 const MAX_MACRO_DEPTH: usize = 24;
+/// The trees of all the levels are in memory at once.
+const MAX_NESTED_BYTES: usize = 256 << 10;
 
 const AS_ARGUMENTS: [&str; 2] = ["fn f(){(0,", "\n)}"];
 const AS_STATEMENTS: [&str; 2] = ["fn f(){", "\n}"];
@@ -118,6 +120,9 @@ impl Rust<'_> {
 
     /// The statements that `code` gives inside the wrapping function, if it parses there.
     fn reparse(&self, code: Range<usize>, [before, after]: [&str; 2]) -> Option<Vec<Expr>> {
+        if code.len() * self.macro_depth.saturating_sub(1) > MAX_NESTED_BYTES {
+            self.reader.limit.set(Some(Limit::Nesting));
+        }
         if self.is_too_deep() {
             return Some(Vec::new());
         }
