@@ -7,9 +7,12 @@ use rayon::prelude::*;
 use super::comments::{Comment, Comments, Lines};
 use super::directive::{Directive, MARK, directives};
 use super::{Selection, Selector};
-use crate::finding::{Finding, Level};
+use crate::finding::{Finding, Label, Level};
 use crate::source::{FileName, Language, Place, Span};
 use crate::walk::Tree;
+
+/// How many findings of one statement point at a comment that is misspelt.
+const MAX_TOLD: usize = 8;
 
 #[derive(Default)]
 pub struct Suppression {
@@ -38,7 +41,7 @@ fn in_file(name: &FileName, mut findings: Vec<Finding>, tree: &Tree<'_>, selecti
     findings.sort_by_key(|finding| finding.place.span.start);
     let mut file =
         File { name, selection, findings: &findings, covered: vec![false; findings.len()], used: BTreeMap::new() };
-    let mut unused = BTreeMap::new();
+    let (mut unused, mut misspelt) = (BTreeMap::new(), BTreeMap::new());
     tree.pieces(name, &mut |piece| {
         let comments = Comments::new(&piece.source);
         let nearby = Nearby::new(&findings, &comments, Span::new(piece.offset, piece.offset + piece.source.text.len()));
@@ -49,6 +52,15 @@ fn in_file(name: &FileName, mut findings: Vec<Finding>, tree: &Tree<'_>, selecti
             // Prose shows examples, which are neither in force for the file nor mistakes.
             let is_prose = piece.source.language == Language::Markdown && !text.starts_with("<!--");
             for directive in directives(text).into_iter().filter(|it| !(is_prose && matches!(it, Directive::File(_)))) {
+                if let Some(why) = misspelling(&directive, selection) {
+                    let label = Label { place: Place { file: name.clone(), span }, text: why };
+                    misspelt.extend(
+                        nearby
+                            .touching(comment.statement.clone())
+                            .take(MAX_TOLD)
+                            .map(|(index, _)| (*index, label.clone())),
+                    );
+                }
                 let complaints = file.obey(&directive, &comment, &nearby);
                 let complaints = complaints.into_iter().filter(|_| !is_prose).map(|(message, help)| {
                     let place = Place { file: name.clone(), span };
@@ -64,11 +76,24 @@ fn in_file(name: &FileName, mut findings: Vec<Finding>, tree: &Tree<'_>, selecti
         }
     });
     let covered = file.covered;
+    misspelt.into_iter().for_each(|(index, label)| findings[index].related.push(label));
     let mut result = Suppression { kept: unused.into_values().flatten().collect(), suppressed: Vec::new() };
     for (finding, is_covered) in findings.into_iter().zip(covered) {
         if is_covered { &mut result.suppressed } else { &mut result.kept }.push(finding);
     }
     result
+}
+
+/// Notes are hidden by default, so the finding itself says why the comment beside it did not work.
+fn misspelling(directive: &Directive<'_>, selection: &Selection) -> Option<String> {
+    match directive {
+        Directive::Malformed => Some(format!("this suppresses nothing: write `{MARK} ignore[rule] reason`")),
+        Directive::Statement(names) => {
+            let error = names.iter().find_map(|name| selection.selector(name).err())?;
+            Some(format!("this names no rule: {}", error.cure().unwrap_or_default()))
+        }
+        _ => None,
+    }
 }
 
 /// The findings in one piece of text, by index, with their lines.

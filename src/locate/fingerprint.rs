@@ -17,7 +17,7 @@ pub fn digest(parts: &[&[u8]]) -> String {
     format!("{:032x}", hash.finalize().iter().take(16).fold(0u128, |number, byte| number << 8 | u128::from(*byte)))
 }
 
-/// Hashes the redacted code of `span` and what stands before it on its line, without white space.
+/// Hashes the redacted code of `span` and what stands before it on its line, without what a formatter changes.
 pub fn key(rule: &str, text: &str, redacted: &str, span: Span) -> String {
     const LEAD: usize = 80;
     const REACH: usize = 4096;
@@ -28,7 +28,11 @@ pub fn key(rule: &str, text: &str, redacted: &str, span: Span) -> String {
     let code = redacted.as_bytes().get(range.clone()).unwrap_or_default();
     let before = redacted.as_bytes().get(..span.start).unwrap_or_default().iter().rev().take(REACH);
     let lead: Vec<u8> = before.copied().take_while(|byte| *byte != b'\n').filter(is_ink).take(LEAD).collect();
-    let ink: Vec<u8> = code.iter().copied().filter(is_ink).collect();
+    let mut ink = Vec::with_capacity(code.len());
+    for byte in code.iter().copied().filter(is_ink) {
+        ink.pop_if(|last| *last == b',' && b")]}".contains(&byte));
+        ink.push(if byte == b'\'' { b'"' } else { byte });
+    }
     // Two bytes of a hash tell a new token from the one that it replaced, and are too few to find either.
     let pairs = text.as_bytes()[range].iter().zip(code);
     let hidden: Vec<u8> = pairs.filter(|(raw, shown)| raw != shown).map(|(raw, _)| *raw).filter(is_ink).collect();

@@ -28,6 +28,14 @@ fn a_baseline_survives_moves_and_a_copy_is_new() {
 }
 
 #[test]
+fn a_baseline_survives_a_formatter() {
+    let project = with_baseline(&[("a.py", BAD)]);
+    let formatted = "import os\n\n\ndef run(name):\n    os.system(\n        \"ls \" + name,\n    )\n";
+    assert_eq!(project.write("a.py", formatted).lint(WITH_BASELINE).code, 0);
+    assert_eq!(project.write("a.py", formatted.replace("ls", "rm")).lint(WITH_BASELINE).code, 1);
+}
+
+#[test]
 fn fixed_entries_are_counted_only_where_the_run_looked() {
     let project = with_baseline(&[("a.py", BAD), ("b.py", BAD), ("c.py", BAD)]);
     let said = project.write("a.py", GOOD).lint(WITH_BASELINE).stderr;

@@ -147,3 +147,12 @@ fn a_file_can_be_covered_and_the_summary_counts_it() {
     assert_eq!(project.lint(&["--no-inline-ignores"]).findings().len(), 2);
     assert!(project.lint(&["--notes", "--select", "scan,secrets"]).findings().is_empty());
 }
+
+#[test]
+fn a_finding_says_why_the_comment_beside_it_did_not_work() {
+    for (comment, cure) in [("ignore[shell-injecton]", "did you mean `shell-injection`?"), ("ignore", "ignore[rule]")] {
+        let project = Project::new(&[("a.py", &format!("{}  # gatelint: {comment}\n", crate::BAD.trim_end()))]);
+        let run = project.run(&["lint"]);
+        assert!(run.code == 1 && run.stdout.contains(cure), "{run:?}");
+    }
+}

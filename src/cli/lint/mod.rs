@@ -7,6 +7,7 @@ mod known;
 mod progress;
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::Instant;
 
 pub use args::Args;
@@ -56,7 +57,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         let baseline = Baseline::of(&results.findings);
         output::to_file(project.root(), path, &|out| baseline.write(out))?;
         results.summary.known = results.findings.drain(..).filter(|located| lint.shows(located)).count();
-        output::say(&format!("Wrote {0}. To report only new findings: gatelint lint --baseline {0}", path.display()));
+        lint.explain_baseline(path);
     }
 
     let Results { mut findings, mut summary } = results;
@@ -94,6 +95,20 @@ impl Lint<'_> {
             output::say(&format!("root: {}", self.project.root().path().display()));
             output::say(&format!("settings: {}", self.project.settings.origin.as_deref().unwrap_or("none")));
         }
+    }
+
+    fn explain_baseline(&self, path: &Path) {
+        let name_of = |path: &Path| self.project.root().name_of(path);
+        let is_in_force =
+            name_of(path).is_some() && self.project.settings.baseline.as_deref().and_then(name_of) == name_of(path);
+        let path = path.display();
+        output::say(&if is_in_force {
+            format!("Wrote {path}.")
+        } else {
+            format!(
+                "Wrote {path}. To report only new findings, add `--baseline {path}`, or name it as `baseline` in the settings."
+            )
+        });
     }
 
     fn check(&self, tree: &Tree<'_>, known: &Known) -> Result<Results> {
