@@ -20,6 +20,7 @@ fn each_home_is_read_and_the_first_counts() {
     project.write("gatelint.toml", "\u{FEFF}exclude = ['d.py']\r\n");
     assert_eq!(without(&[]), "d.py");
     assert_eq!(without(&["--exclude", "a.py"]), "a.pyd.py");
+    assert_eq!(without(&["--no-config", "--exclude", "{a,b}.py,c.py,x\\,d.py"]), "a.pyb.pyc.py");
     assert_eq!(without(&["--config", "pyproject.toml"]), "c.py");
     assert_eq!(without(&["--no-config"]), "");
 }

@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, help_heading = "Rules")]
     no_inline_ignores: bool,
 
-    /// Leave out the paths that match, written as in .gitignore [repeatable]
+    /// Leave out the paths that match, written as in .gitignore, with commas between patterns
     #[arg(long, value_name = "PATTERN", help_heading = "Files")]
     exclude: Vec<String>,
     /// Check standard input, as if it were this file
@@ -106,7 +106,7 @@ impl Args {
         };
         (settings.selection.command_line.select, settings.selection.command_line.ignore) =
             (selectors(&self.select)?, selectors(&self.ignore)?);
-        settings.exclude.extend(self.exclude.iter().cloned());
+        settings.exclude.extend(self.exclude.iter().flat_map(|list| patterns(list)));
         settings.fail_on = self.fail_on.unwrap_or(settings.fail_on);
         settings.format = self.format.unwrap_or(settings.format);
         settings.jobs = self.jobs.or(settings.jobs);
@@ -134,4 +134,21 @@ impl Args {
             None => Ok(self.paths.clone()),
         }
     }
+}
+
+/// The patterns of a list. A comma in braces or brackets, or after a backslash, belongs to its pattern.
+fn patterns(list: &str) -> impl Iterator<Item = String> {
+    let (mut depth, mut is_escaped) = (0_usize, false);
+    let separates = move |c| {
+        if !std::mem::take(&mut is_escaped) {
+            match c {
+                '\\' => is_escaped = true,
+                '{' | '[' => depth += 1,
+                '}' | ']' => depth = depth.saturating_sub(1),
+                _ => return c == ',' && depth == 0,
+            }
+        }
+        false
+    };
+    list.split(separates).map(|pattern| pattern.trim_start().to_owned())
 }
