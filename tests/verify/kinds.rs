@@ -97,7 +97,9 @@ fn imports_are_real_imports() {
     ]);
     project.check(keys).is("pass", "4 files");
     project.write("app/a.py", "# import app.executor\ntext = 'import app.executor'\nimport app.executor_old\n");
-    project.check(keys).is_at("fail", &["app/a.py"]);
+    project.write("app/b.py", "import typing\nif typing.TYPE_CHECKING:\n    import app.executor\n");
+    project.write("app/c.py", "if False:\n    pass\nelse:\n    import app.executor\n");
+    project.check(keys).is_at("fail", &["app/a.py", "app/b.py"]);
 }
 
 #[test]
@@ -184,6 +186,14 @@ fn min_tests_counts_functions() {
     project.check(keys).is("pass", "2 test functions");
     project.write("test_a.py", "def test_a(): pass\n# def test_b(): pass\ndef helper(): 'def test_c():'\n");
     project.write("b.rs", "").check(keys).is_at("fail", &["b.rs", "test_a.py"]);
+}
+
+#[test]
+fn min_tests_counts_what_a_runner_would_find() {
+    let text = "import pytest\n@pytest.fixture\ndef testdata(): pass\ndef helper():\n    def test_inner(): pass\n\
+                def test_a(): pass\nclass TestB:\n    def test_a(self): pass\ndef test_a(): pass\n";
+    let keys = "kind = 'files-exist'\npaths = ['test_a.py']\nmin_tests = 3";
+    Project::new(&[("test_a.py", text)]).check(keys).is("fail", "has 2 test functions");
 }
 
 #[test]

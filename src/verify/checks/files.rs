@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::analysis::Inventory;
+use crate::lower::model::{Expr, Function, Kind};
 use crate::report::summary::counted;
-use crate::source::FileName;
+use crate::source::{FileName, Language, Source, Span};
 use crate::verify::evidence::{Bearing, Proof};
 use crate::verify::scope::{Pattern, Scope};
 use crate::verify::values::Several;
@@ -43,7 +45,7 @@ impl FilesExist {
             return files.iter().for_each(|file| proof.on_file(Bearing::Seen, file, "This file exists."));
         }
         let counts = workspace.with_inventories(|inventory| {
-            workspace.visit(&files, CODE, proof, |source, proof| inventory(source, proof).tests.len())
+            workspace.visit(&files, CODE, proof, |source, proof| count_tests(source, &inventory(source, proof)))
         });
         // A folder or a pattern also matches the data that tests read.
         let is_judged = |(file, count): &(&FileName, Option<usize>)| count.is_some() || self.scope().names(file);
@@ -62,4 +64,24 @@ impl FilesExist {
             }
         }
     }
+}
+
+/// Those that a runner would find: no fixture, nothing inside a function, and a name that is defined twice only once.
+fn count_tests(source: &Source, inventory: &Inventory) -> usize {
+    let (mut tests, mut classes, mut outer) = (BTreeSet::new(), Vec::<Span>::new(), Span::default());
+    let is_fixture =
+        |function: &Function| function.decorators.iter().any(|it| source.slice(it.span).contains("fixture"));
+    let mut visit = |expr: &Expr| match &expr.kind {
+        Kind::Class(_) => classes.push(expr.span),
+        Kind::Function(function) if expr.span.start >= outer.end => {
+            outer = expr.span;
+            classes.retain(|class| class.end > expr.span.start);
+            if inventory.tests.contains(&expr.span) && !(source.language == Language::Python && is_fixture(function)) {
+                tests.insert((classes.last().copied(), function.name.clone()));
+            }
+        }
+        _ => {}
+    };
+    inventory.items.iter().for_each(|item| item.walk(&mut visit));
+    tests.len()
 }

@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::analysis::Inventory;
+use crate::lower::model::{Expr, Kind};
 use crate::report::summary::counted;
-use crate::source::Language;
+use crate::source::{Language, Span};
 use crate::verify::evidence::{Bearing, Proof};
 use crate::verify::scope::{Pattern, Scope};
 use crate::verify::values::{Several, Words, listed};
@@ -37,7 +39,7 @@ impl Imports {
         let wanted: Vec<String> = self.any.iter().map(|name| dotted(name)).collect();
         let files = workspace.with_inventories(|inventory| {
             workspace.visit_scope(self.scope(), MODULES, proof, |source, proof| {
-                let imports = inventory(source, proof).imports;
+                let imports = imports_that_run(inventory(source, proof));
                 match imports.iter().find(|(name, _)| wanted.iter().any(|wanted| dotted(name).contains(wanted))) {
                     Some((name, span)) => {
                         proof.at(Bearing::Seen, source.place(*span), format!("This imports `{name}`."))
@@ -55,4 +57,19 @@ impl Imports {
         });
         proof.seen(format!("Read the imports of {}.", counted(files.len(), "file")));
     }
+}
+
+/// Without those under `if TYPE_CHECKING:` or `if False:`.
+fn imports_that_run(Inventory { mut imports, items, .. }: Inventory) -> Vec<(String, Span)> {
+    let mut visit = |expr: &Expr| {
+        let Kind::If(parts) = &expr.kind else { return };
+        let [condition, then, _] = &**parts;
+        if matches!(condition.kind, Kind::Bool(false))
+            || condition.last_name().is_some_and(|it| &**it == "TYPE_CHECKING")
+        {
+            imports.retain(|(_, span)| !then.span.range().contains(&span.start));
+        }
+    };
+    items.iter().for_each(|item| item.walk(&mut visit));
+    imports
 }
