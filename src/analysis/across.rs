@@ -17,8 +17,8 @@ use crate::source::{FileName, Source, Span};
 /// In one file: the names whose users are to be run, and the offsets of further items.
 #[derive(Default)]
 struct Task {
-    /// Each with the word that must be in the file too: the class of a member.
-    names: BTreeSet<(String, Option<String>)>,
+    /// Each with its class, if it is a member, and whether this file defines it.
+    names: BTreeSet<(String, Option<String>, bool)>,
     offsets: BTreeSet<usize>,
 }
 
@@ -39,6 +39,7 @@ impl Analysis<'_> {
             if tasks.is_empty() {
                 return code::one_for_each_fault(findings);
             }
+            knowledge.passes += 1;
             let round: Vec<_> = std::mem::take(&mut tasks).into_iter().collect();
             round.par_iter().for_each(|(file, task)| {
                 let learnt = catch_unwind(AssertUnwindSafe(|| self.run_task(file, task, &knowledge)));
@@ -86,8 +87,11 @@ impl Analysis<'_> {
             return learnt;
         }
         let home = Home::of_file(&Rc::new(Module::on_demand(source)));
-        let mut roots: Vec<_> =
-            uses.into_iter().filter(|at| !home.module.is_prose(*at)).filter_map(|at| home.item_at(at)).collect();
+        let mut roots: Vec<_> = uses
+            .into_iter()
+            .filter(|at| !home.module.is_prose(*at) && !home.module.is_in_string(*at))
+            .filter_map(|at| home.item_at(at))
+            .collect();
         roots.dedup_by_key(|(home, at)| (home.id, *at));
         let is_exhausted = self.run_roots(&home, &roots, knowledge, &mut learnt);
         learnt.findings.extend(gap(&home.module, is_exhausted));
@@ -101,26 +105,46 @@ fn add_users(carrier: Carrier, knowledge: &mut Knowledge, tasks: &mut BTreeMap<F
     }
     let imported = carrier.class.as_ref().unwrap_or(&carrier.name);
     for file in knowledge.importers(&carrier.file, imported).chain([&carrier.file]) {
-        tasks.entry(file.clone()).or_default().names.insert((carrier.name.clone(), carrier.class.clone()));
+        tasks.entry(file.clone()).or_default().names.insert((
+            carrier.name.clone(),
+            carrier.class.clone(),
+            *file == carrier.file,
+        ));
     }
     knowledge.carriers.insert(carrier.id, carrier.summary);
     knowledge.carrier_names.insert(carrier.name);
+}
+
+/// Whether the code that ends in `before` may be an instance of `class`, whose member `name` comes next. Where many
+/// classes have such a member, the variable must be named after the class, or be given an instance in this file.
+fn may_be_instance(before: &str, class: &str, name: &str, text: &str) -> bool {
+    let Some(owner) = before.strip_suffix('.').or(before.strip_suffix("::")) else { return false };
+    let variable = owner.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    let is_named_after = || class.to_ascii_lowercase().contains(&variable.trim_matches('_').to_ascii_lowercase());
+    let is_given = || [" = ", ": ", ": &"].iter().any(|link| text.contains(&format!("{variable}{link}{class}")));
+    name.len() > 8 || matches!(variable, "self" | "cls" | "Self") || is_named_after() || is_given()
 }
 
 /// Where the file uses the task's names, under their aliases too.
 fn uses(source: &Source, task: &Task) -> BTreeSet<usize> {
     let (text, mut offsets) = (source.text.as_str(), task.offsets.clone());
     let all = |word| mentions(text, word, Span::new(0, text.len()));
-    for (name, class) in &task.names {
+    let imports = crate::triage::imports::scan(source);
+    for (name, class, is_own) in &task.names {
         if class.as_ref().is_some_and(|class| all(class).next().is_none()) {
             continue;
         }
-        for at in all(name) {
+        // Another file's function has to be imported, or be named with its module.
+        let is_imported = || {
+            all(name).any(|at| imports.is_in_statement(at)) || imports.bindings.iter().any(|(local, _)| local == "*")
+        };
+        let is_in_scope = class.is_some() || *is_own || is_imported();
+        for at in all(name).filter(|at| is_in_scope || text[..*at].ends_with(['.', ':'])) {
             let before = &text[..at];
             match text[at + name.len()..].strip_prefix(" as ") {
                 Some(rest) => offsets.extend(all(crate::triage::words::word_at(rest, 0)).skip(1)),
                 None if before.ends_with("def ") || before.ends_with("fn ") => {}
-                None if class.is_some() && !before.ends_with(['.', ':']) => {}
+                None if class.as_ref().is_some_and(|class| !may_be_instance(before, class, name, text)) => {}
                 None => drop(offsets.insert(at)),
             }
         }

@@ -60,7 +60,7 @@ impl<'a> Analysis<'a> {
         let triggers = self.triggers[slot].get_or_init(|| triggers::of(tables, source.language));
         let hits = if self.exhaustive { Vec::new() } else { triggers::hits(triggers, source, &imports, tables) };
         let mut learnt =
-            Learnt { imports: vec![(source.name.clone(), imports.words.as_slice().into())], ..Learnt::default() };
+            Learnt { imports: vec![(source.name.clone(), imports.names.as_slice().into())], ..Learnt::default() };
         let mut findings = Vec::new();
         if has_lists || !hits.is_empty() {
             let module = if has_lists { Module::whole(source.clone()) } else { Module::on_demand(source.clone()) };
@@ -84,7 +84,7 @@ impl<'a> Analysis<'a> {
         let mut is_exhausted = false;
         for (home, at) in roots {
             let (item, mut outcome) = (&home.scope.items[*at], engine.run(home, *at));
-            learnt.findings.extend(code::check(&outcome.events, source.slice(item.span), library));
+            learnt.findings.extend(code::check(&outcome.events, source, item.span, library));
             learnt.findings.extend(code::check_functions(source, home.module.code(item), library.of(source.language)));
             learnt.carriers.append(&mut outcome.carriers);
             if let Some(name) = item.name.as_ref().filter(|_| outcome.trusts_callers) {

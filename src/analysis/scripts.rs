@@ -39,7 +39,12 @@ impl Analysis<'_> {
         let mut engine = Engine::new(&self.project, &knowledge, &home);
         for (script, body) in &scripts {
             let outcome = engine.run_script(&home, body);
-            learnt.findings.extend(code::check(&outcome.events, &script.text, library));
+            learnt.findings.extend(code::check(
+                &outcome.events,
+                source,
+                script.places.span(0..script.text.len()),
+                library,
+            ));
             learnt.findings.extend(code::check_functions(source, body, library.of(Bash)));
             learnt.findings.extend(code::check_gates(source, script, body, library.of(Bash)));
             is_exhausted |= outcome.is_exhausted;

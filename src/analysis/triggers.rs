@@ -27,7 +27,8 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
         let keywords = when.as_ref().filter(|_| !members.is_empty()).and_then(keyword_cues);
         let cues = keywords
             .unwrap_or_else(|| members.iter().map(|name| Cue::new(&format!(".{}{end}", last_segment(name)))).collect());
-        triggers.add(cues, exact, Needs { near: near.to_vec(), ..Needs::default() });
+        let beside = Vec::from_iter((end == "(!").then(|| tables.words("sql").to_vec()));
+        triggers.add(cues, exact, Needs { near: near.to_vec(), beside, ..Needs::default() });
     };
     for sink in rows.sink.iter().filter(|sink| sink.kind.needs_proof()) {
         add_calls(&sink.calls, &sink.when, &sink.near, if sink.kind == Danger::Sql { "(!" } else { "(" });
@@ -73,7 +74,7 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
         );
     }
     let (keyword, error_paths) = if language == Language::Python {
-        ("def ", &["except"][..])
+        ("def ", &["except", "suppress(", "finally"][..])
     } else {
         ("fn ", &["Err(", "Ok(", "_or(", "_or_else(", "is_err"][..])
     };
@@ -129,7 +130,10 @@ pub fn hits<'a>(triggers: &'a Triggers, source: &Source, imports: &Imports, tabl
 
 pub fn roots(file: &Rc<Home>, hits: &[Hit<'_>]) -> Vec<Root> {
     let (mut roots, mut ruled_out) = (Vec::<Root>::new(), Vec::<(usize, *const Needs)>::new());
-    for hit in hits.iter().filter(|hit| !file.module.is_prose(hit.offset)) {
+    for hit in hits
+        .iter()
+        .filter(|hit| !file.module.is_prose(hit.offset) && (hit.may_be_text || !file.module.is_in_string(hit.offset)))
+    {
         if roots.last().is_some_and(|(home, at)| hit.offset < home.scope.items[*at].span.end) {
             continue;
         }

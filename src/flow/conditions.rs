@@ -28,6 +28,7 @@ impl Condition {
         }
         self.is.iter().any(|word| match word.as_str() {
             "given" => !matches!(value, Value::None),
+            "text" => matches!(value, Value::Text(_)),
             "maybe-true" => value.truth() != Some(false),
             "true" => value.truth() == Some(true),
             "false" => matches!(value, Value::Bool(false) | Value::Int(0)),
@@ -53,11 +54,16 @@ fn is_named(value: &Value, word: &str) -> bool {
     value.spelled().as_deref().or(value.api()).is_some_and(ends_with)
 }
 
-/// Whether a constructor's keyword, or an option set later, has this value.
+/// Whether a constructor's keyword, a builder's method or an option set later has this value.
 fn was_made_with(value: &Value, keyword: &str, wanted: &str) -> bool {
     let Some(object) = value.opaque().filter(|object| !object.is(Marks::SYMBOL)) else { return false };
     let inputs = object.made.iter().flat_map(|made| &made.inputs);
     let given = inputs.filter(|input| input.name.as_deref() == Some(keyword)).map(|input| &input.value);
+    let built = object
+        .lineage()
+        .filter(|step| step.op() == keyword)
+        .filter_map(|step| Some(&step.made.as_ref()?.inputs.get(1)?.value));
+    let given = given.chain(built);
     let mut set = object.fields.iter().filter(|(name, _)| name.ends_with(keyword)).map(|(_, value)| value).chain(given);
     set.next().is_some_and(|value| wanted == "given" || value.options().iter().any(|option| is_named(option, wanted)))
 }

@@ -47,6 +47,8 @@ pub struct Knowledge {
     pub carrier_names: FxHashSet<String>,
     /// The files that name another file's private function, each with that name.
     pub private_users: FxHashSet<(FileName, String)>,
+    /// How many passes there were.
+    pub passes: usize,
     files: Vec<FileName>,
     /// The hash of each word in each file's imports, with that file's index. Sorted.
     imports: Vec<(u32, u32)>,

@@ -40,7 +40,8 @@ pub struct Sink {
     pub kind: Danger,
     /// Resolved names. `.name` is a method of any value, and `a.*.name` one of any value that comes from `a`.
     pub calls: Vec<String>,
-    /// A position from 0, a keyword or `self`, with `|` between alternatives. `1...` is all from position 1 on.
+    /// A position from 0, a keyword or `self`, with `|` between alternatives. `1...` is all from position 1 on,
+    /// and `name...` all after the function's own name.
     #[serde(default)]
     pub argument: Selector,
     /// The call is a sink only if this holds.
@@ -79,7 +80,7 @@ pub struct Misuse {
 pub struct Condition {
     pub argument: Selector,
     /// Constants, or the ends of names, in any case; `*part*` for a part of one; `keyword=value` for an object that was
-    /// made so; or one of `true`, `false`, `maybe-true`, `given` and `absent`.
+    /// made so; or one of `true`, `false`, `maybe-true`, `text`, `given` and `absent`.
     pub is: Vec<String>,
     /// It must hold for every value that the argument may have, not only for one.
     pub always: bool,
@@ -106,7 +107,7 @@ impl Selector {
 
     /// The first position, if all the arguments from there on are meant.
     pub fn rest(&self) -> Option<usize> {
-        self.0.strip_suffix("...")?.parse().ok()
+        self.0.strip_suffix("...").map(|first| first.parse().unwrap_or(0))
     }
 }
 
@@ -218,7 +219,11 @@ pub struct Rows {
 
 /// Rows by the name that they apply to.
 #[derive(Debug)]
-pub struct ByName<T>(FxHashMap<Box<str>, Vec<(Box<str>, T)>>);
+pub struct ByName<T> {
+    /// By the last part of the name, each with what stands before that.
+    by_last: FxHashMap<Box<str>, Vec<(Box<str>, T)>>,
+    wildcards: Vec<(Box<str>, T)>,
+}
 
 impl<T> FromIterator<(String, T)> for ByName<T> {
     fn from_iter<I: IntoIterator<Item = (String, T)>>(rows: I) -> Self {
@@ -227,7 +232,7 @@ impl<T> FromIterator<(String, T)> for ByName<T> {
             let last = last_segment(&pattern);
             index.entry(last.into()).or_default().push((pattern[..pattern.len() - last.len()].into(), row));
         }
-        Self(index)
+        Self { wildcards: index.remove("*").unwrap_or_default(), by_last: index }
     }
 }
 
@@ -236,9 +241,9 @@ impl<T> ByName<T> {
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a T> {
         let last = last_segment(name);
         let before = &name[..name.len() - last.len()];
-        let rows = move |last| self.0.get(last).into_iter().flatten();
-        let exact = rows(last).chain(rows("*")).filter(move |(pattern, _)| &**pattern == before);
-        let loose = rows(last).filter(move |(pattern, _)| match pattern.strip_suffix("*.") {
+        let named = self.by_last.get(last).map_or(&[][..], Vec::as_slice);
+        let exact = named.iter().chain(&self.wildcards).filter(move |(pattern, _)| &**pattern == before);
+        let loose = named.iter().filter(move |(pattern, _)| match pattern.strip_suffix("*.") {
             Some(start) => before.starts_with(start),
             None => &**pattern == "." && before.len() > 1,
         });
@@ -249,9 +254,18 @@ impl<T> ByName<T> {
         self.all(name).next()
     }
 
+    pub fn has_member(&self, member: &str) -> bool {
+        self.by_last.contains_key(member)
+    }
+
     /// The rows about a member of this name on some library's types.
     fn of_any_type(&self, member: &str) -> impl Iterator<Item = &T> {
-        self.0.get(member).into_iter().flatten().filter(|(pattern, _)| pattern.ends_with("*.")).map(|(_, row)| row)
+        self.by_last
+            .get(member)
+            .into_iter()
+            .flatten()
+            .filter(|(pattern, _)| pattern.ends_with("*."))
+            .map(|(_, row)| row)
     }
 }
 
@@ -261,7 +275,11 @@ pub fn is_near(words: &[String], text: &str) -> bool {
 }
 
 pub fn last_segment(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or_default()
+    &name[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
+}
+
+pub fn first_segment(name: &str) -> &str {
+    &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())]
 }
 
 /// The tables of one language.
@@ -291,7 +309,7 @@ impl Tables {
         for (danger, names) in &project.sanitisers {
             rows.sanitisers.entry(*danger).or_default().extend(names.iter().cloned());
         }
-        let mut known = FxHashSet::default();
+        let mut known: FxHashSet<_> = rows.checks.values().flatten().map(|name| name.as_str().into()).collect();
         Self {
             sources: index(&mut known, rows.source.iter().map(|row| (&row.names, row.kind))),
             sanitisers: index(
@@ -314,8 +332,7 @@ impl Tables {
 
     /// Whether a row spells this name out, so that the call needs no following even if its code is in the project.
     pub fn models(&self, name: &str) -> bool {
-        self.knows(name)
-            || self.effects.first(name).is_some_and(|_| self.knows(name.split('.').next().unwrap_or_default()))
+        self.knows(name) || self.effects.first(name).is_some_and(|_| self.knows(first_segment(name)))
     }
 
     /// A list of `rules/flow/words.toml`.
@@ -324,7 +341,7 @@ impl Tables {
     }
 
     pub fn is_standard(&self, name: &str) -> bool {
-        self.rows.standard.contains(name.split('.').next().unwrap_or(name))
+        self.rows.standard.contains(first_segment(name))
     }
 
     pub fn type_of(&self, name: &str) -> Option<&str> {

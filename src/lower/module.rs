@@ -18,7 +18,8 @@ pub struct Module {
     pub source: Source,
     pub top: Rc<Scope>,
     /// Comments and docstrings, in order, if the outline found them.
-    pub prose: Vec<Span>,
+    prose: Vec<Span>,
+    strings: Vec<Span>,
     /// What went wrong in the parts that were parsed so far.
     pub first_error: Cell<Option<Span>>,
     pub limit: Cell<Option<Limit>>,
@@ -74,6 +75,7 @@ impl Module {
             source,
             top,
             prose: Vec::new(),
+            strings: Vec::new(),
             first_error: Cell::new(None),
             limit: Cell::new(None),
             is_outlined: false,
@@ -83,7 +85,13 @@ impl Module {
 
     fn outlined(source: Source, outline: outline::Outline) -> Self {
         let top = Rc::new(Scope::outlined(&source, outline.items));
-        Self { top, prose: outline.prose, is_outlined: true, ..Self::of_code(source, Vec::new()) }
+        Self {
+            top,
+            prose: outline.prose,
+            strings: outline.strings,
+            is_outlined: true,
+            ..Self::of_code(source, Vec::new())
+        }
     }
 
     /// The item's statements. A container's members are in its `scope`, and may be missing here.
@@ -117,6 +125,17 @@ impl Module {
 
     pub fn imports(&self) -> &Imports {
         self.imported.get_or_init(|| imports::scan(&self.source))
+    }
+
+    /// The path that a Python item imports as `name`, if that is all it does with the name. This needs no parse.
+    pub fn sole_import(&self, item: &Item, name: &str) -> Option<&str> {
+        if self.source.language != Language::Python || item.kind != ItemKind::Statement {
+            return None;
+        }
+        let (_, path) = self.imports().bound_within(item.span).iter().find(|(local, _)| local == name)?;
+        let is_plain = matches!(word_at(&self.source.text, item.span.start), "import" | "from")
+            && !self.source.slice(item.span).contains(';');
+        (is_plain || self.mentions(name, item.span).count() == 1).then_some(path)
     }
 
     /// Keeps what went wrong in a part of the file, and gives its code.
@@ -180,7 +199,11 @@ impl Module {
     }
 
     pub fn is_prose(&self, offset: usize) -> bool {
-        self.prose.get(self.prose.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
+        is_inside(&self.prose, offset)
+    }
+
+    pub fn is_in_string(&self, offset: usize) -> bool {
+        is_inside(&self.strings, offset)
     }
 }
 
@@ -220,6 +243,10 @@ impl Scope {
         let index = self.items.partition_point(|item| item.span.end <= offset);
         self.items.get(index).filter(|item| item.span.start <= offset).map(|_| index)
     }
+}
+
+fn is_inside(spans: &[Span], offset: usize) -> bool {
+    spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
 }
 
 /// The methods that change a Python collection.

@@ -33,6 +33,10 @@ impl Cue {
         Self { harmless, ..self }
     }
 
+    pub fn may_be_text(&self) -> bool {
+        self.before.starts_with('"') || self.after == "="
+    }
+
     pub fn fits(&self, text: &str, offset: usize) -> bool {
         let (before, after) = (&text[..offset], &text[offset + self.word.len()..]);
         let is_same = |(wanted, found): (u8, u8)| wanted == found || (wanted == b'"' && found == b'\'');

@@ -11,7 +11,10 @@ pub struct Imports {
     pub bindings: Vec<(String, String)>,
     /// The sorted hashes of all the words in the imports; in Rust, of those in other paths too.
     pub words: Vec<u32>,
-    statements: Vec<Span>,
+    /// Those of the names that other files define: not the packages before a Python `import`.
+    pub names: Vec<u32>,
+    /// Each statement, and how many bindings there are at its end.
+    statements: Vec<(Span, usize)>,
 }
 
 /// An import is read no further than this.
@@ -21,7 +24,7 @@ pub fn scan(source: &Source) -> Imports {
     let (text, mut imports) = (source.text.as_str(), Imports::default());
     let keyword = if source.language == Language::Python { "import" } else { "use" };
     for at in memmem::find_iter(text.as_bytes(), keyword) {
-        let is_inside = imports.statements.last().is_some_and(|last| at < last.end);
+        let is_inside = imports.statements.last().is_some_and(|(last, _)| at < last.end);
         if is_inside || word_at(text, at) != keyword || (at > 0 && is_word_byte(text.as_bytes()[at - 1])) {
             continue;
         }
@@ -37,7 +40,9 @@ pub fn scan(source: &Source) -> Imports {
             if source.language == Language::Python { imports.python(before, rest) } else { imports.rust(before, rest) };
         if let Some(length) = length {
             imports.words.extend(words(before).chain(words(&rest[..length])).map(word_hash));
-            imports.statements.push(Span::new(at, at + keyword.len() + length));
+            imports.statements.push((Span::new(at, at + keyword.len() + length), imports.bindings.len()));
+            let packages = if rest[..length].contains('*') { before } else { "" };
+            imports.names.extend(words(packages).chain(words(&rest[..length])).map(word_hash));
         }
     }
     if source.language == Language::Rust {
@@ -48,6 +53,9 @@ pub fn scan(source: &Source) -> Imports {
     }
     imports.words.sort_unstable();
     imports.words.dedup();
+    if source.language == Language::Rust {
+        imports.names.clone_from(&imports.words);
+    }
     imports
 }
 
@@ -64,9 +72,23 @@ impl Imports {
     }
 
     pub fn is_in_statement(&self, offset: usize) -> bool {
-        self.statements
-            .get(self.statements.partition_point(|span| span.end <= offset))
-            .is_some_and(|span| span.start <= offset)
+        self.is_within(Span::new(offset, offset + 1))
+    }
+
+    pub fn is_within(&self, span: Span) -> bool {
+        !self.overlapping(span).is_empty()
+    }
+
+    fn overlapping(&self, span: Span) -> std::ops::Range<usize> {
+        self.statements.partition_point(|(known, _)| known.end <= span.start)
+            ..self.statements.partition_point(|(known, _)| known.start < span.end)
+    }
+
+    /// What the statements in `span` bind.
+    pub fn bound_within(&self, span: Span) -> &[(String, String)] {
+        let bound_before = |statement: usize| statement.checked_sub(1).map_or(0, |last| self.statements[last].1);
+        let statements = self.overlapping(span);
+        self.bindings.get(bound_before(statements.start)..bound_before(statements.end)).unwrap_or_default()
     }
 
     /// Gives the length of the statement after its `import`.
@@ -95,7 +117,10 @@ impl Imports {
                 ("", None) => (first.into(), first.into()),
                 ("", Some(alias)) => (alias.into(), path.into()),
                 _ if path == "*" => (path.into(), from.into()),
-                _ => (alias.unwrap_or(path).into(), format!("{from}.{path}")),
+                _ => (
+                    alias.unwrap_or(path).into(),
+                    format!("{from}{}{path}", if from.ends_with('.') { "" } else { "." }),
+                ),
             });
         }
         Some(length)

@@ -26,6 +26,8 @@ pub struct Triggers {
 pub struct Hit<'a> {
     pub offset: usize,
     pub needs: &'a Needs,
+    /// It counts inside a string too.
+    pub may_be_text: bool,
 }
 
 impl Triggers {
@@ -62,10 +64,12 @@ impl Triggers {
 
         let mut hits = Vec::new();
         filter.scan(text, |offset, word| {
-            let mut hit = |row: usize| hits.extend(is_on[row].then(|| Hit { offset, needs: &self.needs[row] }));
+            let mut hit = |row: usize, may_be_text| {
+                hits.extend(is_on[row].then(|| Hit { offset, needs: &self.needs[row], may_be_text }))
+            };
             for (cue, row) in self.by_word.get(word).into_iter().flatten() {
                 if is_on[*row] && cue.fits(text, offset) {
-                    hit(*row);
+                    hit(*row, cue.may_be_text());
                 }
             }
             if !self.last_words.contains(word) && !renamed.iter().any(|(local, _)| local == word) {
@@ -75,9 +79,18 @@ impl Triggers {
             let head = &written[..written.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(written.len())];
             let mut try_name = |start: &str, rest: &str| {
                 let name = [start, &rest.replace("::", ".")].concat();
-                self.by_name.get(name.trim_start_matches("builtins.")).into_iter().flatten().for_each(|row| hit(*row));
+                self.by_name
+                    .get(name.trim_start_matches("builtins."))
+                    .into_iter()
+                    .flatten()
+                    .for_each(|row| hit(*row, false));
             };
-            if head.is_empty() || imports.is_in_statement(offset) {
+            let after = text.as_bytes().get(offset + word.len());
+            if head.is_empty()
+                || (head.len() == written.len() && after == Some(&b'='))
+                || text[..offset].ends_with("def ")
+                || imports.is_in_statement(offset)
+            {
                 return;
             }
             if self.starts.contains(head) || head.len() == written.len() {

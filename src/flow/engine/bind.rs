@@ -137,7 +137,8 @@ impl Engine<'_> {
                     }
                     return;
                 };
-                let has_aliases = self.language == Language::Python && !matches!(old, Value::Text(_));
+                let has_aliases = self.language == Language::Python
+                    && matches!(old, Value::List(_) | Value::Map(_) | Value::Opaque(_) | Value::OneOf(_));
                 for (other, value) in &mut self.state.variables {
                     if (has_aliases || other.starts_with(ARGUMENT)) && value.is_same_object(&old) {
                         *value = new.clone();

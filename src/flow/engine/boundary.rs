@@ -40,6 +40,10 @@ impl Engine<'_> {
         if common.op() == "parent" && common.lineage().nth(1)?.is(Marks::RESOLVED) {
             return self.held_inside(common.made.as_ref()?.subject()?, folder, false, true, span);
         }
+        if common.op() == "slice" && common.lineage().nth(1)?.is(Marks::RESOLVED) && self.written(span).contains("len(")
+        {
+            return self.held_inside(common.made.as_ref()?.subject()?, folder, true, false, span);
+        }
         let paths =
             common.made.as_ref().filter(|made| matches!(&*made.op, "commonprefix" | "commonpath"))?.subject()?.items();
         let path = paths.iter().map(|item| &item.value).find(|path| path.identity() != folder.identity())?;
@@ -50,6 +54,13 @@ impl Engine<'_> {
     pub(super) fn among_parents(&mut self, parents: &Value, folder: &Value, span: Span) -> Option<Value> {
         let path = parents.opaque().filter(|parents| parents.op() == "parents")?.made.as_ref()?.subject()?;
         self.held_inside(path, folder, false, true, span)
+    }
+
+    /// `folder in path`, on text.
+    pub(super) fn within_text(&mut self, path: &Value, folder: &Value, span: Span) -> Option<Value> {
+        let is_folder = folder.opaque().is_some_and(|folder| folder.is(Marks::RESOLVED))
+            || folder.literal().is_some_and(|folder| folder.starts_with('/'));
+        (is_folder && path.opaque()?.is(Marks::REAL)).then(|| self.held_inside(path, folder, true, false, span))?
     }
 
     /// `is_certain`: only paths have this test.

@@ -6,11 +6,18 @@ use rustc_hash::FxHashSet;
 
 use super::Engine;
 use crate::flow::home::{Callable, Definition, Home};
-use crate::flow::value::{Value, mix};
+use crate::flow::value::{Argument, Value, mix};
 use crate::lower::model::{Function, Kind};
+use crate::source::Place;
 
-/// A function that is named in more places than this counts as public.
-const MOST_CALLERS: usize = 200;
+/// A function whose callers are longer than this in all counts as public.
+const MOST_CALLER_BYTES: usize = 48 << 10;
+
+/// A private function, and the calls of it that were met.
+pub struct Watch {
+    pub function: Rc<Callable>,
+    pub calls: Vec<(Place, Vec<Argument>)>,
+}
 
 pub fn is_private(callable: &Callable, function: &Function) -> bool {
     let is_plain =
@@ -34,6 +41,10 @@ impl Engine<'_> {
             .then(|| list.items.iter().map(|item| item.value.clone()).collect())
     }
 
+    pub(super) fn is_watched(&self, name: &str) -> bool {
+        self.round.watch.as_ref().is_some_and(|watch| watch.function.name() == name)
+    }
+
     fn gather(&mut self, callable: &Rc<Callable>, function: &Function) -> Option<Vec<Value>> {
         let users = self.users(callable)?;
         let mut mentions = 0;
@@ -50,9 +61,9 @@ impl Engine<'_> {
                 });
             }
         }
-        let outer = self.round.watch.replace((callable.id(), Vec::new()));
+        let outer = self.round.watch.replace(Watch { function: callable.clone(), calls: Vec::new() });
         users.iter().for_each(|(home, at)| self.root(home, *at));
-        let (_, calls) = std::mem::replace(&mut self.round.watch, outer)?;
+        let Watch { calls, .. } = std::mem::replace(&mut self.round.watch, outer)?;
         if calls.is_empty() || calls.iter().map(|(place, _)| place).collect::<FxHashSet<_>>().len() < mentions {
             return None;
         }
@@ -86,6 +97,7 @@ impl Engine<'_> {
         };
         let is_recursive = own.module.mentions(name, callable.span()).count() > 1;
         users.retain(|user| is_recursive || !is_definition(user));
-        (users.len() <= MOST_CALLERS).then_some(users)
+        (users.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum::<usize>() <= MOST_CALLER_BYTES)
+            .then_some(users)
     }
 }

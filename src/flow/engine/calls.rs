@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::Engine;
-use super::follow::{Effects, is_worth_following};
+use super::follow::Effects;
 use super::operators::derived;
 use crate::flow::events::{Invocation, What};
 use crate::flow::home::{Callable, Home};
+use crate::flow::safety::Facts;
 use crate::flow::value::{Argument, Item, Marks, Opaque, Origin, Value, mix};
-use crate::lower::model::{Arg, Call, Expr, Kind, Name};
+use crate::lower::model::{Arg, Call, Conversion, Expr, Kind, Name};
 use crate::source::Span;
 
 impl Engine<'_> {
@@ -22,10 +23,13 @@ impl Engine<'_> {
         if !self.state.live {
             return Value::never();
         }
+        self.note_check(&call.callee, &args, span);
         let options = target.value.present();
         let options = if options.options().is_empty() { self.unknown(callee.span) } else { options };
+        let followed = self.round.followed;
         let (mut values, mut changes, mut returns) = (Vec::new(), Vec::<(Span, Value)>::new(), false);
-        let (before, mut facts) = (self.state.facts.clone(), None);
+        let (before, mut facts) =
+            (if options.options().len() == 1 { Facts::default() } else { self.state.facts.clone() }, None);
         for option in options.options() {
             let option = Argument { value: option.clone(), ..target.clone() };
             let effects = match method {
@@ -34,7 +38,10 @@ impl Engine<'_> {
             };
             returns |= self.state.live;
             let after = std::mem::replace(&mut self.state.facts, before.clone());
-            facts = Some(facts.map_or(after.clone(), |known| after.or(&known)));
+            facts = Some(match facts {
+                Some(known) => after.or(&known),
+                None => after,
+            });
             self.state.live = true;
             values.push(effects.value);
             for (at, new) in effects.changed {
@@ -47,6 +54,25 @@ impl Engine<'_> {
         self.state.facts = facts.unwrap_or(before);
         if !returns {
             return self.raise();
+        }
+        if self.round.followed == followed {
+            // Code out of sight fills what it borrows, with what its receiver holds.
+            let borrowed =
+                call.args.iter().filter(|arg| matches!(arg.value.kind, Kind::Convert(Conversion::Borrowed, _)));
+            for (place, old) in borrowed.filter_map(|arg| {
+                Some((arg.value.span, &args.iter().find(|given| given.span == arg.value.span)?.value))
+            }) {
+                if !matches!(old, Value::List(list) if list.builder.is_some())
+                    && (old.opaque().is_none() || target.value.is_tainted())
+                {
+                    let filled = Opaque {
+                        root: self.call_id(span),
+                        file: Opaque::blend([&target.value]).file,
+                        ..Opaque::blend([old, &target.value, &self.unknown(span)])
+                    };
+                    changes.push((place, filled.into()));
+                }
+            }
         }
         for (at, new) in changes {
             let mut places = [callee].into_iter().chain(call.args.iter().map(|arg| &arg.value));
@@ -87,10 +113,21 @@ impl Engine<'_> {
             Value::Class(class) => self.construct(class, args, span),
             Value::Partial(partial) => self.apply(&partial.0, [partial.1.clone(), args].concat(), span),
             Value::Opaque(symbol) if symbol.is(Marks::SYMBOL) => self.call_symbol(symbol, args, span),
+            Value::Opaque(object) if object.class.is_some() || object.api.is_some() => {
+                self.call_method(Argument::positional(callee.clone(), Span::default()), &"__call__".into(), args, span)
+            }
             Value::OneOf(options) => {
                 Value::any_of(options.iter().map(|option| self.apply(option, args.clone(), span).value)).into()
             }
-            _ => self.call_method(Argument::positional(callee.clone(), span), &"__call__".into(), args, span),
+            _ => {
+                // `quote = ops.quote_name` and then `quote(name)`.
+                let bound =
+                    callee.opaque().and_then(|method| method.made.as_ref()).filter(|made| made.inputs.len() == 1);
+                let (receiver, method) =
+                    bound.map_or((callee, "__call__".into()), |made| (&made.inputs[0].value, made.op.clone()));
+                let receiver = Some(Argument::positional(receiver.clone(), Span::default()));
+                self.call_library(&Invocation { name: format!("?.{method}").into(), receiver, args, span })
+            }
         }
     }
 
@@ -100,9 +137,7 @@ impl Engine<'_> {
         if self.tables.models(&call.name) || !call.name.contains('.') || self.tables.is_standard(&call.name) {
             return self.call_library(&call);
         }
-        let is_watched = self.round.watch.is_some() && call.method().starts_with('_')
-            || self.round.watch.is_some() && self.is_rust();
-        if (is_watched || self.is_wanted(&call.args, span) || is_worth_following(&call.args))
+        if (self.is_watched(call.method()) || self.is_wanted(span) || self.is_worth_following(&call.args))
             && let Some(callee) =
                 self.resolve(symbol).filter(|callee| !callee.has(Marks::SYMBOL) || callee.opaque().is_none())
         {
@@ -129,7 +164,7 @@ impl Engine<'_> {
         let object = match &receiver.value {
             Value::Opaque(object) if !object.is(Marks::SYMBOL) => Some(object.clone()),
             Value::Opaque(symbol) => {
-                let interesting = is_worth_following(&args) || self.is_wanted(&args, span);
+                let interesting = self.is_worth_following(&args) || self.is_wanted(span);
                 let is_data =
                     interesting && !self.tables.models(&format!("{}.{method}", symbol.api.as_deref().unwrap_or("?")));
                 let defined = is_data
@@ -175,7 +210,7 @@ impl Engine<'_> {
                 .unwrap_or("?".into()),
         };
         self.call_library(&Invocation {
-            name: format!("{owner}.{method}").into(),
+            name: [&*owner, ".", method].concat().into(),
             receiver: Some(receiver),
             args,
             span,
@@ -191,18 +226,25 @@ impl Engine<'_> {
         args: &[Argument],
         span: Span,
     ) -> Option<Effects> {
-        let has_outside_data = is_worth_following(args) || self.knowledge.carrier_names.contains(&**method);
-        let is_of_interest = has_outside_data
-            || self.is_wanted(args, span)
-            || (object.is_tainted() && !super::methods::is_common(method));
-        let mut classes = Vec::from_iter(match is_of_interest || self.round.watch.is_some() {
+        let has_outside_data = self.is_worth_following(args) || self.knowledge.carrier_names.contains(&**method);
+        let is_of_interest =
+            has_outside_data || self.is_wanted(span) || (object.is_tainted() && !super::methods::is_common(method));
+        let mut classes = Vec::from_iter(match is_of_interest || self.is_watched(method) {
             true => self.class_of(object),
-            false => object.class.clone(),
+            // A base class is not opened without a reason.
+            false => object
+                .class
+                .clone()
+                .filter(|class| self.is_rust() || !class.module.binders(&class.scope, method).is_empty()),
         });
         if object.op() == "super" {
-            classes = classes.first().map(|class| self.ancestors(class).split_off(1)).unwrap_or_default();
+            classes = classes
+                .first()
+                .filter(|_| is_of_interest)
+                .map(|class| self.ancestors(class).split_off(1))
+                .unwrap_or_default();
         }
-        if classes.is_empty() && has_outside_data && !object.is_tainted() {
+        if classes.is_empty() && has_outside_data && !object.is_tainted() && self.frame.depth < 4 {
             self.doubt(object);
             classes = self.classes_beside(object, method);
         }
@@ -272,7 +314,7 @@ impl Engine<'_> {
             return Opaque { class: blank.class, ..Opaque::derived(&class.name().into(), args) }.into();
         }
         self.note_call(class.qualified("").trim_end_matches('.').to_owned(), &args, span);
-        if !is_worth_following(&args) && !self.is_wanted(&args, span) && self.round.watch.is_none() {
+        if !self.is_worth_following(&args) && !self.is_wanted(span) {
             self.call_closures(&args, None, span);
             return Opaque { root: self.call_id(span), ..blank }.into();
         }
@@ -324,12 +366,20 @@ impl Engine<'_> {
         mix(self.frame.home.id, span)
     }
 
-    /// Whether a sink's value came from this call, or is handed to it and may be checked there.
-    pub(super) fn is_wanted(&self, args: &[Argument], span: Span) -> bool {
-        let is_handed =
-            |arg: &Argument| arg.value.opaque().is_some_and(|value| self.wanted.contains(&mix(value.id, "checked")));
-        !self.wanted.is_empty()
-            && (self.wanted.contains(&self.call_id(span)) || (self.frame.depth < 2 && args.iter().any(is_handed)))
+    /// Whether a sink's value came from this call, or was handed to it and may be checked there.
+    pub(super) fn is_wanted(&self, span: Span) -> bool {
+        !self.wanted.is_empty() && self.wanted.contains(&self.call_id(span))
+    }
+
+    fn note_check(&mut self, callee: &Expr, args: &[Argument], span: Span) {
+        const CHECKS: [&str; 12] = [
+            "valid", "check", "is_", "ensure", "require", "assert", "verify", "safe", "allow", "guard", "reject", "_ok",
+        ];
+        if !self.round.is_quiet && callee.last_name().is_some_and(|name| CHECKS.iter().any(|word| name.contains(word)))
+        {
+            let id = self.call_id(span);
+            self.round.checks.extend(args.iter().filter_map(|arg| Some((arg.value.opaque()?.id, id))));
+        }
     }
 
     pub(super) fn note_call(&mut self, name: String, args: &[Argument], span: Span) {

@@ -106,9 +106,16 @@ impl Engine<'_> {
         Opaque::answer(Test::default()).into()
     }
 
-    /// Scripts build paths from downloaded version numbers all the time, so only a request's data counts here.
+    /// Scripts build paths from downloaded version numbers all the time, so of a download only a field that names a file counts.
     fn path_sink(&mut self, name: &Name, path: &Argument, span: Span) {
-        if is_from_request(&path.value) {
+        let is_name = |step: &Opaque| {
+            step.op() == "jq"
+                && step.made.as_ref().and_then(|made| made.inputs.get(1)).is_some_and(|filter| {
+                    let filter = filter.value.constant_text();
+                    ["name", "path", "file"].iter().any(|word| filter.contains(word)) && !filter.contains("tag")
+                })
+        };
+        if is_from_request(&path.value) || path.value.find(|part| part.lineage().any(is_name)).is_some() {
             self.sink(Danger::Path, name, path.clone(), span);
         }
     }
@@ -294,7 +301,5 @@ impl Engine<'_> {
 }
 
 fn is_from_request(value: &Value) -> bool {
-    value
-        .find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| step.outside == Outside::Request))
-        .is_some()
+    value.find(Opaque::is_from_request).is_some()
 }

@@ -202,7 +202,7 @@ impl Engine<'_> {
         List::default().with(made)
     }
 
-    /// Runs the body until the variables stop changing, or `passes` are used up.
+    /// Runs the body until no variable gets less safe, or `passes` are used up.
     fn settle(&mut self, each: &Loop, whole: Option<&Value>, passes: usize) -> Vec<Item> {
         let mut element = whole.map(Value::element);
         if element.as_ref().is_some_and(|element| element.options().is_empty()) {
@@ -221,10 +221,10 @@ impl Engine<'_> {
             .then(|| self.state.facts.clone());
             self.also(entry.clone());
             self.state.facts = kept.unwrap_or_else(|| self.state.facts.clone());
-            if each.collects || self.state.has_same_values(&entry) {
+            self.forget_counters(&entry);
+            if each.collects || !self.state.is_less_safe_than(&entry) {
                 break;
             }
-            self.forget_counters(&entry);
         }
         let Some(whole) = whole else {
             self.state = self.quietly(|this| this.fork(&each.head)).fails;

@@ -27,10 +27,14 @@ enum Route {
 
 impl Engine<'_> {
     pub(super) fn enter(&mut self, callable: &Rc<Callable>) {
-        let Some(function) = callable.function() else { return };
+        self.enter_as(callable, None);
+    }
+
+    fn enter_as(&mut self, callable: &Rc<Callable>, route: Option<Route>) -> Option<Value> {
+        let function = callable.function()?;
         let state = State { variables: callable.captured.clone(), ..State::default() };
         self.within(self.frame_of(callable, &function), state, |this| {
-            let route = this.route(&function);
+            let route = route.or_else(|| this.route(&function));
             this.frame.answers_in_html = this.answers_in_html(&function, route.as_ref());
             function
                 .params
@@ -51,7 +55,30 @@ impl Engine<'_> {
             if callable.frame == 0 && !this.frame.answers_in_html && route.is_none() {
                 this.export(callable.id(), &callable.home, callable.name(), &value);
             }
+            Some(value)
+        })
+    }
+
+    /// What FastAPI passes for `Depends(function)`.
+    fn dependency(&mut self, param: &Param) -> Option<Value> {
+        let mut provider = None;
+        for declared in param.annotation.iter().chain(&param.default) {
+            declared.walk(&mut |expr| match &expr.kind {
+                Kind::Call(call) if call.callee.last_name().is_some_and(|name| &**name == "Depends") => {
+                    provider = call.args.first()
+                }
+                _ => {}
+            });
+        }
+        let provider = self.quietly(|this| Some(this.eval(&provider?.value)))?;
+        let Value::Function(callable) = provider.opaque().and_then(|symbol| self.resolve(symbol)).unwrap_or(provider)
+        else {
+            return None;
+        };
+        let given = self.once(mix(callable.id(), "given"), |this| {
+            this.enter_as(&callable, Some(Route::Typed)).unwrap_or(Value::None)
         });
+        given.filter(|value| value.is_tainted() && !matches!(value, Value::List(_)))
     }
 
     fn route(&mut self, function: &Function) -> Option<Route> {
@@ -117,6 +144,9 @@ impl Engine<'_> {
         }
         if matches!(&*name, "request" | "req") && !self.is_rust() && self.is_web_file() {
             unknown.api = Some(REQUEST.into());
+        }
+        if let Some(given) = matches!(route, Some(Route::Typed)).then(|| self.dependency(param)).flatten() {
+            return given;
         }
         let declared =
             param.annotation.iter().chain(&param.default).map(|part| self.written(part.span)).collect::<String>();
@@ -207,6 +237,7 @@ impl Engine<'_> {
                     let api = symbol.api.clone().unwrap_or_default();
                     if let Some(outside) = self.tables.sources.first(&api).filter(|_| is_parameter) {
                         value = value.from_outside(self.place(annotation.span), *outside, true);
+                        value.api = inner.is_empty().then(|| api.clone());
                         return inner
                             .first()
                             .map_or_else(|| value.clone().into(), |inner| self.declared(value.clone(), inner, false));

@@ -47,6 +47,10 @@ impl Engine<'_> {
                     Opaque { file, ..Opaque::unknown(self.place(call.span), Origin::Call(call.method().into())) };
                 content.proved(if is_own_code { Safe::fit_for(Danger::Code) } else { Safe::NONE }).into()
             }
+            // Without a file, `yaml.dump` gives the text.
+            Effect::Write if call.name.starts_with("yaml.") && call.value("1|stream").is_none() => {
+                derived("dump", &subject).into()
+            }
             Effect::Write => {
                 let is_data = |input: &&Argument| {
                     !input.value.is_same(&path) && input.value.opaque().is_none_or(|o| o.op() != "open")

@@ -9,12 +9,16 @@ use crate::flow::events::Invocation;
 use crate::flow::home::{Callable, Definition};
 use crate::flow::project::Summary;
 use crate::flow::safety::Facts;
-use crate::flow::value::{Argument, Entry, Item, List, Map, Marks, Opaque, Origin, Value, mix};
+use crate::flow::value::{Argument, Entry, Item, List, Map, Marks, Opaque, Origin, Outside, Value, mix};
 use crate::lower::model::{Function, Kind, Name};
 use crate::source::Span;
 
 /// Below this depth, a function that only fetches outside data is not run again: its summary stands for it.
 const MAX_CARRIER_DEPTH: usize = 8;
+/// A request's data is followed to any depth. What a server, a socket or an archive gave soon becomes the program's own
+/// data, and is followed only this many calls down, and into this many bytes of code from one root.
+const MAX_NEARBY_DEPTH: usize = 2;
+const MOST_SPENT: usize = 8 << 10;
 
 /// What a call gives, and the new values of the arguments that it changed, by where each is written.
 pub struct Effects {
@@ -31,17 +35,38 @@ pub struct Finished {
     facts: Option<Facts>,
 }
 
-pub fn is_worth_following(args: &[Argument]) -> bool {
-    let is_state = |part: &Opaque| part.is(Marks::PARSED | Marks::CHANGED) && part.file.is_some();
-    args.iter()
-        .any(|arg| arg.value.find(|part| part.is_tainted() || part.is(Marks::CARRIER) || is_state(part)).is_some())
-}
-
 impl Engine<'_> {
+    /// Whether the arguments hold something that must be followed into a call from here.
+    pub(super) fn is_worth_following(&self, args: &[Argument]) -> bool {
+        let is_state = |part: &Opaque| part.is(Marks::PARSED | Marks::CHANGED) && part.file.is_some();
+        let is_nearby = |part: &Opaque| part.is_tainted() || part.is(Marks::CARRIER) || is_state(part);
+        let is_near = self.frame.depth < MAX_NEARBY_DEPTH && self.round.spent < MOST_SPENT;
+        args.iter().any(|arg| arg.value.find(|part| part.is_from_request() || (is_near && is_nearby(part))).is_some())
+    }
+
+    /// Whether to run `callable` on these arguments, and not take its result as unknown.
+    fn should_follow(&mut self, callable: &Callable, args: &[Argument], span: Span) -> bool {
+        const EXITS: [&str; 7] = ["abort", "fail", "die", "exit", "reject", "deny", "fatal"];
+        let carried = self.knowledge.carriers.get(&callable.id());
+        let gives_request = matches!(carried, Some(Some(Summary { outside: Outside::Request, .. })));
+        let takes_request = args.iter().any(|arg| arg.value.find(Opaque::is_from_request).is_some());
+        if gives_request || takes_request || matches!(callable.definition, Definition::Nested(_)) {
+            return true;
+        }
+        let size = callable.span().range().len();
+        let is_nearby = self.is_worth_following(args) || (carried.is_some() && self.frame.depth < MAX_NEARBY_DEPTH);
+        let may_exit = size < 600 && EXITS.iter().any(|word| callable.name().contains(word));
+        let is_followed = (is_nearby || may_exit || self.is_wanted(span)) && self.round.spent + size <= MOST_SPENT;
+        if is_followed && self.round.known.insert(mix(callable.id(), "paid"), Value::None).is_none() {
+            self.round.spent += size;
+        }
+        is_followed
+    }
+
     pub(super) fn call_function(&mut self, callable: &Rc<Callable>, args: Vec<Argument>, span: Span) -> Effects {
         let (id, place) = (callable.id(), self.place(span));
-        if let Some((_, calls)) = self.round.watch.as_mut().filter(|(watched, _)| *watched == id) {
-            calls.push((place.clone(), args.clone()));
+        if let Some(watch) = self.round.watch.as_mut().filter(|watch| watch.function.id() == id) {
+            watch.calls.push((place.clone(), args.clone()));
         }
         let name: Name = callable.name().into();
         let own_args = &args[usize::from(callable.is_method()).min(args.len())..];
@@ -60,14 +85,14 @@ impl Engine<'_> {
         }
         let carried = self.knowledge.carriers.get(&id);
         let is_nested = matches!(callable.definition, Definition::Nested(_));
-        let has_outside_data = is_worth_following(&args);
-        let may_exit =
-            ["abort", "fail", "die", "exit", "raise", "reject", "deny", "fatal"].iter().any(|word| name.contains(word));
-        if !(is_nested || has_outside_data || carried.is_some() || may_exit || self.is_wanted(&args, span)) {
+        if !self.should_follow(callable, &args, span) {
             self.call_closures(&args, None, span);
             return Opaque { root: self.call_id(span), ..Opaque::unknown(place, Origin::Call(name)) }.into();
         }
-        if let Some(Some(summary)) = carried.filter(|_| !has_outside_data && self.frame.depth >= MAX_CARRIER_DEPTH) {
+        self.round.followed += 1;
+        if let Some(Some(summary)) =
+            carried.filter(|_| self.frame.depth >= MAX_CARRIER_DEPTH && !self.is_worth_following(&args))
+        {
             return summarised(summary).into();
         }
         let key =
@@ -95,9 +120,17 @@ impl Engine<'_> {
 
     fn run_call(&mut self, callable: &Rc<Callable>, args: &[Argument], span: Span) -> Option<Finished> {
         let function = callable.function().filter(|_| self.steps < FOLLOW_STEPS)?;
-        if !self.round.active.insert(callable.id()) {
+        // A function that calls itself is run once more, for any count or flag, and from there on is taken as unknown.
+        let is_again = self.round.active.contains(&callable.id());
+        let id = if is_again { mix(callable.id(), "again") } else { callable.id() };
+        if !self.round.active.insert(id) {
             return None;
         }
+        let any_count = |arg: &Argument| match arg.value {
+            Value::Int(_) | Value::Bool(_) if is_again => Argument { value: Value::harmless(), ..arg.clone() },
+            _ => arg.clone(),
+        };
+        let args: Vec<_> = args.iter().map(any_count).collect();
         let is_own = callable.frame == self.frame.id;
         if is_own && self.frame.position.is_none() && function.decorators.is_empty() && self.is_only_called(callable) {
             self.frame.deferred.retain(|deferred| deferred.span() != function.span);
@@ -121,7 +154,7 @@ impl Engine<'_> {
             let values = this.match_arguments(&function, &args);
             (this.run_body(&function, values), this.take_state())
         });
-        self.round.active.remove(&callable.id());
+        self.round.active.remove(&id);
         if is_own && end.live {
             self.state
                 .variables

@@ -123,10 +123,10 @@ impl Engine<'_> {
         if let (Some(whole), Some(part)) = (whole.literal(), item.literal()) {
             return Value::Bool(whole.contains(part));
         }
-        if let Some(answer) = self.among_parents(whole, item, span) {
+        if let Some(answer) = self.among_parents(whole, item, span).or_else(|| self.within_text(whole, item, span)) {
             return answer;
         }
-        self.compared(item, span);
+        self.bounded(item, span);
         let constants = item.constants();
         if !constants.is_empty() && item.is_constant() {
             let is_there = matches!(whole, Value::List(_) | Value::Map(_))
@@ -156,10 +156,9 @@ impl Engine<'_> {
             _ if whole.element().is_constant() => proving(item, Safe::ALL),
             _ if whole.is_tainted() => proving(item, Safe::NONE),
             _ => {
-                if item.opaque().is_some_and(|item| self.wanted.contains(&crate::flow::value::mix(item.id, "checked")))
-                {
-                    whole.each_opaque(&mut |part| self.doubt(part));
-                }
+                item.each_opaque(&mut |item| {
+                    whole.each_opaque(&mut |part| self.round.checks.push((item.id, part.root)))
+                });
                 proving(item, Safe::LISTED)
             }
         }
@@ -249,13 +248,7 @@ impl Engine<'_> {
         let is_regex = ["re.", "regex."].iter().any(|library| call.name.starts_with(library));
         let replaces = matches!(call.method(), "sub" | "replace_all");
         let text = &inputs.get(if call.method() == "sub" { 2 } else { 1 })?.value;
-        if !is_regex || (text.is_tainted() && pattern.literal().is_none()) {
-            pattern.each_opaque(&mut |part| {
-                if text.is_tainted() {
-                    self.doubt(part)
-                }
-            });
-        }
+        text.each_opaque(&mut |text| pattern.each_opaque(&mut |part| self.round.checks.push((text.id, part.root))));
         let compiled = pattern.opaque().and_then(|regex| regex.made.as_ref()?.subject());
         let source = compiled.unwrap_or(pattern).literal().filter(|_| is_regex);
         if !is_regex {

@@ -107,7 +107,8 @@ impl Engine<'_> {
             return object;
         }
         let last = last_segment(&name);
-        let is_constant = last.len() > 1 && !last.contains(|c: char| c.is_lowercase());
+        let is_constant =
+            self.wanted.contains(&super::CONSTANTS) && last.len() > 1 && !last.contains(|c: char| c.is_lowercase());
         if name.contains('.')
             && (is_constant || self.wanted.contains(&symbol.root) || self.knowledge.carrier_names.contains(last))
             && let Some(value) = self.resolve(symbol)

@@ -27,6 +27,9 @@ impl Engine<'_> {
             }
             let words = match option {
                 Value::Text(_) => option.words(),
+                Value::List(list) if name.starts_with("pexpect") && list.items.len() == 1 => {
+                    list.items[0].value.words()
+                }
                 _ => option.items().into_iter().map(|item| item.value).collect(),
             };
             let words: Vec<_> = words.into_iter().map(|word| Argument::positional(word, list.span)).collect();

@@ -30,12 +30,13 @@ impl Engine<'_> {
         let tables = self.tables;
         let safe = tables.sanitisers.all(&call.name).fold(Safe::NONE, |all, safe| all | *safe);
         let effect = tables.effect(&call.name);
-        if safe != Safe::NONE {
+        if safe != Safe::NONE && tables.sources.first(&call.name).is_none() {
             let marks = if effect == Some(Effect::Markup) { Marks::MARKUP } else { Marks::empty() };
             return Opaque::derived(&call.method().into(), call.inputs()).proved(safe).marked(marks).into();
         }
         if let Some(outside) = tables.sources.first(&call.name) {
-            let mut result = self.unrelated(call).from_outside(self.place(call.span), *outside, false);
+            let mut result = self.unrelated(call).from_outside(self.place(call.span), *outside, false).proved(safe);
+            result.api = tables.type_of(&call.name).map(Into::into);
             result.marks.set(Marks::PARSED, effect == Some(Effect::Parse));
             result.marks.set(Marks::DOWNLOAD, effect == Some(Effect::Download));
             return result.into();
@@ -71,7 +72,11 @@ impl Engine<'_> {
             (Some(_), Some(object)) => {
                 let mut part = object.part(&call.method().into(), &call.args);
                 self.name_type(&mut part, &call.name);
-                if !part.is_tainted() && part.safe != Safe::ALL && object.root == 0 && object.api.is_some() {
+                if !part.is_tainted()
+                    && part.safe != Safe::ALL
+                    && object.root == 0
+                    && (object.api.is_some() || object.class.is_some())
+                {
                     part.root = if tables.is_standard(&call.name) { 0 } else { self.call_id(call.span) };
                 }
                 part.into()
@@ -85,7 +90,9 @@ impl Engine<'_> {
     fn unrelated(&self, call: &Invocation) -> Opaque {
         let unknown = Opaque::unknown(self.place(call.span), Origin::Call(call.method().into()));
         let mut result = unknown.made_by(&call.method().into(), call.inputs());
-        result.marks |= Opaque::blend(call.args.iter().map(|arg| &arg.value)).marks & Marks::RANDOM;
+        if let Some(drawn) = call.args.iter().find_map(|arg| arg.value.find(|part| part.is(Marks::RANDOM))) {
+            result = Opaque { place: drawn.place.clone(), ..result }.marked(Marks::RANDOM);
+        }
         self.name_type(&mut result, &call.name);
         result
     }
@@ -153,9 +160,7 @@ impl Engine<'_> {
                 let picks = call.args.first().is_some_and(|arg| !arg.value.is_constant()) && op.starts_with(['c', 's']);
                 let drawn = if picks { derived("item", &first()) } else { Opaque::harmless() };
                 let place = self.place(span);
-                Opaque { id: crate::flow::value::mix(0, &place), place: Some(place), ..drawn }
-                    .marked(Marks::RANDOM)
-                    .into()
+                Opaque { id: self.call_id(span), place: Some(place), ..drawn }.marked(Marks::RANDOM).into()
             }
             Effect::Environment => {
                 let value = self.environment(&first(), span);
@@ -259,7 +264,13 @@ impl Engine<'_> {
     pub(super) fn environment(&mut self, key: &Value, span: Span) -> Value {
         let name = key.literal().unwrap_or_default();
         let value = Opaque::unknown(self.place(span), Origin::Environment);
-        match self.project.library.of(crate::source::Language::Bash).sources.first(name).filter(|_| !name.contains('.'))
+        match self
+            .project
+            .library
+            .of(crate::source::Language::Bash)
+            .sources
+            .first(if name.starts_with("HTTP_X_") { "HTTP_X_" } else { name })
+            .filter(|_| !name.contains('.'))
         {
             Some(_) => value.from_outside(self.place(span), Outside::Request, false).into(),
             None if matches!(name, "SHELL" | "COMSPEC" | "ComSpec") => value.marked(Marks::SHELL).into(),

@@ -47,10 +47,17 @@ impl Engine<'_> {
         if let Some(stored) = object.field(name) {
             return stored.clone();
         }
-        let full = format!("{}.{name}", object.api.as_deref().unwrap_or("?"));
         let mut part = object.part(name, &[]);
+        let may_be_source = self.tables.sources.has_member(name);
+        let base = object
+            .class
+            .clone()
+            .filter(|_| may_be_source && object.api.is_none())
+            .and_then(|class| self.library_base(&class));
+        let full = [object.api.as_deref().or(base.as_deref()).unwrap_or("?"), ".", name].concat();
         if let Some(outside) = self.tables.sources.first(&full).copied() {
-            part = part.from_outside(self.place(span), outside, is_given(object));
+            let safe = self.tables.sanitisers.all(&full).fold(Safe::NONE, |all, safe| all | *safe);
+            part = part.from_outside(self.place(span), outside, is_given(object)).proved(safe);
         } else if self.tables.effect(&full) == Some(Effect::Harmless) {
             return Opaque { id: part.id, ..Opaque::harmless() }.into();
         }
@@ -88,13 +95,24 @@ impl Engine<'_> {
         part: Opaque,
         span: Span,
     ) -> Value {
-        let ancestors = self.ancestors(class);
+        let root = mix(class.id, name);
+        let is_wanted = self.wanted.contains(&root);
+        let is_method =
+            || class.module.binders(&class.scope, name).iter().any(|at| class.scope.items[*at].name.is_some());
+        if !(is_wanted
+            || self.is_rust()
+            || object.is_tainted()
+            || self.knowledge.carrier_names.contains(&**name)
+            || is_method())
+        {
+            return Opaque { root, origin: Origin::Variable(name.clone()), place: Some(self.place(span)), ..part }
+                .into();
+        }
+        let ancestors = if is_method() && !self.is_rust() { vec![class.clone()] } else { self.ancestors(class) };
         let declaration = ancestors.iter().find_map(|class| Some((class.clone(), declaration(class, name)?)));
         if let Some((home, Assign { annotation: Some(annotation), .. })) = &declaration {
             let typed = self.in_home(home, |this| this.typed(part.clone().into(), annotation));
-            if object.is_tainted()
-                || self.is_rust() && (typed.is_constant() || !self.wanted.contains(&mix(home.id, name)))
-            {
+            if object.is_tainted() || self.is_rust() && (typed.is_constant() || !is_wanted) {
                 return typed;
             }
         }
@@ -124,7 +142,9 @@ impl Engine<'_> {
             let mentions = module.mentions(name, within.unwrap_or_default()).filter(is_store);
             let writers: Vec<_> = mentions.filter_map(|at| class.item_at(at)).collect();
             if !writers.is_empty() {
-                values.push(self.stored_by(id, &writers).unwrap_or_else(|| Opaque { root: id, ..part.clone() }.into()));
+                values.push(
+                    self.stored_by(id, &writers, is_wanted).unwrap_or_else(|| Opaque { root, ..part.clone() }.into()),
+                );
             }
         }
         let value = Value::any_of(values);
@@ -144,7 +164,18 @@ impl Engine<'_> {
     /// The class and those it descends from, nearest first. In Rust, a type's definition and its `impl`s.
     pub(super) fn ancestors(&mut self, class: &Rc<Home>) -> Vec<Rc<Home>> {
         if let Some(parent) = class.parent.as_ref().filter(|_| self.is_rust()) {
-            let parts = class.module.binders(&parent.scope, class.name()).iter().filter_map(|at| parent.inside(*at));
+            let definition = |at: usize| {
+                parent.module.code(&parent.scope.items[at]).iter().find_map(|expr| match &expr.kind {
+                    Kind::Class(class) => Some(parent.inline(class, expr.span, Vec::new())),
+                    _ => None,
+                })
+            };
+            let named = class
+                .module
+                .binders(&parent.scope, class.name())
+                .iter()
+                .filter(|at| parent.scope.items[**at].name.is_some());
+            let parts = named.filter_map(|at| parent.inside(*at).or_else(|| definition(*at)));
             return [class.clone()].into_iter().chain(parts.filter(|part| part.id != class.id)).collect();
         }
         let (mut found, mut next) = (vec![class.clone()], 0);
@@ -207,7 +238,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn object_item(&mut self, object: &Rc<Opaque>, key: &Argument, span: Span) -> Value {
-        if object.api.as_deref().is_some_and(|api| self.tables.effect(api) == Some(Effect::Environment)) {
+        let is_wsgi =
+            matches!(&object.origin, Origin::Parameter(name) if &**name == "environ") || object.op() == "environ";
+        if is_wsgi || object.api.as_deref().is_some_and(|api| self.tables.effect(api) == Some(Effect::Environment)) {
             return self.environment(&key.value, span);
         }
         let spelled = key.value.spelled();

@@ -1,5 +1,9 @@
 //! The built-in functions, and the methods that many types share: those of Rust's `Option`, `Result` and iterators.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::Engine;
 use super::control::test_of;
 use super::follow::Effects;
@@ -20,15 +24,24 @@ const UNCHANGED: &str = "clone cloned copied to_string to_owned to_vec into as_r
 const MEASURES: &str = "len count find rfind index rindex position is_empty is_file is_dir exists total_seconds \
     timestamp as_secs as_millis as_u64 as_i64 as_f64 as_bool is_null clamp abs round";
 
+const MORE: &str = "get set add append extend update pop items keys values format join split strip replace lower upper \
+    startswith endswith read write close info debug warning error exception push insert contains unwrap map trim";
+
+/// For each of these methods, the list that it is on.
+static METHODS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    [UNCHANGED, MEASURES, MORE]
+        .into_iter()
+        .flat_map(|list| list.split_ascii_whitespace().map(move |name| (name, list)))
+        .collect()
+});
+
 fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|known| known == name)
+    METHODS.get(name).is_some_and(|list| *list == names)
 }
 
 /// Whether so many types have this method that its name says nothing about the receiver.
 pub fn is_common(method: &str) -> bool {
-    const MORE: &str = "get set add append extend update pop items keys values format join split strip replace lower upper \
-        startswith endswith read write close info debug warning error exception push insert contains unwrap map trim";
-    lists(UNCHANGED, method) || lists(MEASURES, method) || lists(MORE, method)
+    METHODS.contains_key(method)
 }
 
 impl Engine<'_> {
@@ -38,9 +51,10 @@ impl Engine<'_> {
             return Some(effects);
         }
         if method == "clamp" {
-            self.compared(&subject, call.span);
+            self.bounded(&subject, call.span);
         }
-        if lists(MEASURES, method) && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_))))
+        if lists(MEASURES, method)
+            && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_))))
         {
             return Some(measured(method, &subject).into());
         }
@@ -100,6 +114,7 @@ impl Engine<'_> {
         let value = match &*call.name {
             "Some" | "Ok" => subject,
             "Err" => Value::None,
+            "String.new" | "String.with_capacity" => Value::text(""),
             "bail!" => self.leave(Value::None, span),
             "yield" => {
                 self.frame.yields.push(Item::one(subject));

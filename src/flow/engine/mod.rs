@@ -43,8 +43,10 @@ use crate::source::{FileName, Language, Place, Span};
 /// How often a root is run again to learn more about the values at its sinks.
 const MAX_ROUNDS: usize = 12;
 /// After this many steps in one root no further call is followed, and after the second figure the root is given up.
-const FOLLOW_STEPS: usize = 400_000;
+const FOLLOW_STEPS: usize = 60_000;
 const MAX_STEPS: usize = 20_000_000;
+/// The root that stands for all the constants of other files.
+const CONSTANTS: u64 = 1;
 
 pub struct Engine<'a> {
     project: &'a Project<'a>,
@@ -74,12 +76,16 @@ struct Round {
     /// The calls and look-ups under way.
     active: FxHashSet<u64>,
     frames: usize,
+    followed: usize,
     /// Code is run only to learn a value, and nothing in it is reported.
     is_quiet: bool,
     /// What was stored in a field or a global variable, by its id.
     stores: Vec<(u64, Value)>,
-    /// A private function, and its calls that were met.
-    watch: Option<(u64, Vec<(Place, Vec<Argument>)>)>,
+    watch: Option<callers::Watch>,
+    /// Values that went through what may be a check, each with the root that would tell.
+    checks: Vec<(u64, u64)>,
+    /// How many bytes of code were followed for any reason but a request's data.
+    spent: usize,
 }
 
 #[derive(Default)]
@@ -256,6 +262,7 @@ impl<'a> Engine<'a> {
             Kind::Slice(parts) => self.slice(parts),
             Kind::Call(call) => self.call(call, span),
             Kind::Record(call) => self.record(call, span),
+            Kind::List(items) if self.is_shell() => self.shell_list(items),
             Kind::List(items) => List::default().with(self.items(items)),
             Kind::Spread(inner) => self.eval(inner),
             Kind::Map(entries) => self.map(entries),

@@ -15,6 +15,8 @@ use crate::source::Span;
 
 /// A name that more statements than this give a value to is unknown.
 const MOST_BINDERS: usize = 64;
+/// A longer statement is parsed only if a sink's value turns out to come from it.
+const LONGEST_EAGER: usize = 400;
 
 impl Engine<'_> {
     pub(super) fn variable(&mut self, name: &Name, span: Span) -> Value {
@@ -57,6 +59,21 @@ impl Engine<'_> {
             &all[..before.filter(|_| !self.is_rust()).map_or(all.len(), |end| all.partition_point(|at| *at < end))];
         let place = home.place(home.scope.items[*binders.last()?].span);
         let unknown = || Value::from(Opaque::unknown(place.clone(), Origin::Variable(name.clone())));
+        if let [only] = binders
+            && let Some(path) = home.module.sole_import(&home.scope.items[*only], name)
+        {
+            return Some(Opaque::symbol(super::absolute(home, path).into(), place).into());
+        }
+        let root = mix(home.id, name);
+        let is_long = |at: &usize| {
+            let item = &home.scope.items[*at];
+            item.kind == ItemKind::Statement
+                && item.span.range().len() > LONGEST_EAGER
+                && !home.module.imports().is_within(item.span)
+        };
+        if binders.iter().any(is_long) && !self.wanted.contains(&root) && !self.knowledge.carriers.contains_key(&root) {
+            return Some(Opaque { root, ..Opaque::unknown(place, Origin::Variable(name.clone())) }.into());
+        }
         let bound = self.once(mix(home.id, (name, binders.len(), before.is_some())), |this| {
             let mut value = Value::never();
             for at in binders.iter().take(MOST_BINDERS) {
@@ -114,7 +131,7 @@ impl Engine<'_> {
         }
         let id = mix(home.id, name);
         self.round.known.insert(mix(home.id, (name, module.binders(&home.scope, name).len(), false)), value.clone());
-        let stored = self.stored_by(id, &writers).unwrap_or_else(|| {
+        let stored = self.stored_by(id, &writers, self.wanted.contains(&id)).unwrap_or_else(|| {
             let place = home.place(writers[0].0.scope.items[writers[0].1].span);
             Opaque { root: id, ..Opaque::unknown(place, Origin::Variable(name.clone())) }.into()
         });
@@ -122,17 +139,18 @@ impl Engine<'_> {
     }
 
     /// What `writers` store in the field or variable `id`, if that is worth looking into.
-    pub(super) fn stored_by(&mut self, id: u64, writers: &[(Rc<Home>, usize)]) -> Option<Value> {
-        if !(self.wanted.contains(&id) || self.knowledge.carriers.contains_key(&id)) || writers.len() > MOST_BINDERS {
+    pub(super) fn stored_by(&mut self, id: u64, writers: &[(Rc<Home>, usize)], is_wanted: bool) -> Option<Value> {
+        /// Writers that are longer than this in all are not run.
+        const MOST_BYTES: usize = 12 << 10;
+        let mut writers = writers.to_vec();
+        writers.dedup_by_key(|(home, at)| (home.id, *at));
+        let bytes: usize = writers.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum();
+        if !((is_wanted && bytes <= MOST_BYTES) || self.knowledge.carriers.contains_key(&id)) {
             return None;
         }
         self.once(mix(id, "stored"), |this| {
             let start = this.round.stores.len();
-            for (at, (home, index)) in writers.iter().enumerate() {
-                if at == 0 || (writers[at - 1].0.id, writers[at - 1].1) != (home.id, *index) {
-                    this.root(home, *index);
-                }
-            }
+            writers.iter().for_each(|(home, index)| this.root(home, *index));
             Value::any_of(
                 this.round.stores[start..].iter().filter(|(key, _)| *key == id).map(|(_, value)| value.clone()),
             )
@@ -207,7 +225,10 @@ impl Engine<'_> {
         let outside =
             value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
         let callee = if let Value::Partial(partial) = value { &partial.0 } else { value };
-        let is_sink = callee.has(Marks::SYMBOL) && callee.api().is_some_and(|api| self.tables.spells_sink(api));
+        let is_sink = self.frame.function.is_none()
+            && callee.has(Marks::SYMBOL)
+            && callee.api().is_some_and(|api| self.tables.spells_sink(api));
+        let gives_request = value.find(Opaque::is_from_request).is_some();
         let is_carrier =
             value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
         let is_state = value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some()
@@ -217,8 +238,20 @@ impl Engine<'_> {
                 .words("state")
                 .iter()
                 .any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
+        let is_drawn = self.frame.function.is_some()
+            && matches!(value, Value::Text(_) | Value::Opaque(_))
+            && value.has(Marks::RANDOM)
+            && self
+                .tables
+                .words("alphabet")
+                .iter()
+                .any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
+        let is_state = is_state || is_drawn;
         let starts_shell = matches!(value, Value::List(list) if list.builder.is_some() && list.items.get(1).is_some_and(|flag| flag.value.literal() == Some("-c")));
         if outside.is_none() && !is_sink && !is_carrier && !is_state && !starts_shell && !value.is_in_shared_folder() {
+            return;
+        }
+        if !gives_request && !is_sink && self.knowledge.passes > 1 {
             return;
         }
         let summary = outside.and_then(|part| {

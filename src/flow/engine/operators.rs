@@ -129,8 +129,14 @@ impl Engine<'_> {
         }
     }
 
+    /// The value is held to a range, which is two comparisons.
+    pub(super) fn bounded(&mut self, value: &Value, span: Span) {
+        self.compared(value, span);
+        self.compared(value, span);
+    }
+
     pub(super) fn compared(&mut self, value: &Value, span: Span) {
-        if let Some(parsed) = value.find(|part| part.is(Marks::PARSED)) {
+        if let Some(parsed) = value.find(|part| part.lineage().take(3).any(|step| step.op() == "index")) {
             parsed.lineage().take(3).for_each(|step| self.emit(span, What::Compared(step.id)));
         }
     }

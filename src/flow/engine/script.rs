@@ -9,7 +9,7 @@ use super::state::{Frame, State};
 use super::{Engine, MAX_STEPS, Outcome, Round};
 use crate::flow::home::Home;
 use crate::flow::tables::Effect;
-use crate::flow::value::{Argument, Marks, Opaque, Origin, Value, mix};
+use crate::flow::value::{Argument, Item, List, Marks, Opaque, Origin, Value, mix};
 use crate::lower::model::{Expr, Function, Kind, Name};
 use crate::source::Span;
 
@@ -91,7 +91,7 @@ impl Engine<'_> {
         if let Some(stored) = self.script.stored.get(name).filter(|_| self.frame.function.is_some() && !is_parameter) {
             return stored.clone();
         }
-        match self.tables.sources.first(name) {
+        match self.tables.sources.first(if name.starts_with("HTTP_X_") { "HTTP_X_" } else { name }) {
             Some(outside) => unknown.from_outside(place, *outside, false).into(),
             None if self.tables.effect(&format!("${name}")) == Some(Effect::Harmless) => Value::harmless(),
             None if &**name == "RANDOM" => {
@@ -100,6 +100,20 @@ impl Engine<'_> {
             None if matches!(&**name, "SHELL" | "BASH") => unknown.marked(Marks::SHELL).into(),
             None => unknown.into(),
         }
+    }
+
+    /// An array, or what a `for` goes over. A word with a wildcard stands for the names of files.
+    pub(super) fn shell_list(&mut self, words: &[Expr]) -> Value {
+        let mut items = Vec::new();
+        for word in words {
+            let written = self.written(word.span);
+            if written.contains('*') && !written.ends_with(['"', '\'', '}', ')']) {
+                items.push(Item::many(Opaque::unknown(self.place(word.span), Origin::Placeholder).into()));
+            } else {
+                items.extend(self.items([word]));
+            }
+        }
+        List::default().with(items)
     }
 
     /// Calls a function of the script. It is run again only for outside data, or if it is short enough to be a guard.

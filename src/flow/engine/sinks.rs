@@ -7,7 +7,7 @@ use crate::flow::events::{Invocation, Sink, What};
 use crate::flow::exposure::{exposed, looks_like_sql, worst};
 use crate::flow::safety::Danger;
 use crate::flow::tables::{self, Condition};
-use crate::flow::value::{Argument, Item, List, Marks, Opaque, Value, mix};
+use crate::flow::value::{Argument, Item, List, Marks, Opaque, Origin, Value};
 use crate::lower::model::Name;
 use crate::source::Span;
 
@@ -21,6 +21,12 @@ impl Engine<'_> {
             && tables.may_matter_by_type(call)
         {
             self.doubt(receiver);
+        }
+        let conditions = tables.misuses.all(&call.name).filter_map(|row| tables.rows.misuse[*row].when.as_ref());
+        for value in conditions.filter_map(|when| call.value(when.argument.as_str())?.opaque()) {
+            if self.is_at_root() && !matches!(value.origin, Origin::Parameter(_) | Origin::Call(_)) {
+                self.doubt(value);
+            }
         }
         for row in tables.sinks_of(&call.name) {
             let Some(argument) = argument_of(row, call) else { continue };
@@ -75,10 +81,32 @@ impl Engine<'_> {
                 let is_sql = |option: &&Value| {
                     looks_like_sql(&option.constant_text()) || (option.is_tainted() && (is_database || is_named_so))
                 };
+                let has_sql = |code: &str| self.tables.words("sql").iter().any(|word| code.contains(word));
+                if !argument.value.is_tainted()
+                    && !(self.is_at_root() && has_sql(&self.written(self.frame.context).to_ascii_lowercase()))
+                {
+                    return;
+                }
                 if self.is_at_root() {
                     argument.value.options().iter().filter_map(Value::opaque).for_each(|whole| self.doubt(whole));
                 }
                 let value = Value::any_of(argument.value.options().iter().filter(is_sql).cloned());
+                self.sink(danger, &name, Argument { value, ..argument }, call.span);
+            }
+            Danger::Html | Danger::Redirect if matches!(argument.value, Value::List(_) | Value::Map(_)) => {
+                // A page with its status and headers, or a header's name and value.
+                let value = match (danger, argument.value.items().as_slice()) {
+                    (Danger::Html, [body, ..]) if matches!(body.value, Value::Text(_)) => body.value.clone(),
+                    (Danger::Redirect, [header, value])
+                        if header
+                            .value
+                            .spelled()
+                            .is_some_and(|name| name.to_ascii_lowercase().ends_with("location")) =>
+                    {
+                        value.value.clone()
+                    }
+                    _ => return,
+                };
                 self.sink(danger, &name, Argument { value, ..argument }, call.span);
             }
             _ => self.sink(danger, &name, argument, call.span),
@@ -125,6 +153,22 @@ impl Engine<'_> {
         }
     }
 
+    /// Asks for what may yet prove these parts harmless. If one can never be, that would be wasted on the others.
+    fn look_into(&mut self, parts: &[Rc<Opaque>]) {
+        let settled: Vec<_> = parts.iter().filter(|part| part.is_tainted() || part.root == 0).collect();
+        if settled.is_empty() {
+            parts.iter().for_each(|part| self.doubt(part));
+        }
+        if parts.iter().any(|part| part.is_tainted()) {
+            self.round.doubts.push(super::CONSTANTS);
+        }
+        for id in parts.iter().flat_map(|part| part.lineage().take(3)).map(|step| step.id) {
+            let checks =
+                self.round.checks.iter().rev().take(256).filter(|(checked, root)| *checked == id && *root != 0);
+            self.round.doubts.extend(checks.map(|(_, root)| *root));
+        }
+    }
+
     /// `parts` are those of the argument that are not proved harmless.
     pub(super) fn report(
         &mut self,
@@ -140,18 +184,20 @@ impl Engine<'_> {
                 return;
             }
         }
-        for part in parts.iter().filter(|part| !part.is_tainted()) {
-            self.doubt(part);
-            self.round.doubts.extend(part.lineage().take(3).map(|step| mix(step.id, "checked")));
-        }
+        self.look_into(&parts);
         self.emit(span, What::Sink(Sink { danger, name: name.clone(), argument, exposed: worst(&parts) }));
     }
 }
 
 fn argument_of(row: &tables::Sink, call: &Invocation) -> Option<Argument> {
-    let first = call.pick(row.argument.as_str())?;
-    let Some(start) = row.argument.rest() else { return Some(first.clone()) };
+    let Some(start) = row.argument.rest() else { return call.pick(row.argument.as_str()).cloned() };
+    let first = call.pick(&start.to_string())?;
+    let program = (row.argument.as_str() == "name...").then(|| Item::one(Value::text(call.method())));
+    let items = |arg: &Argument| match &arg.value {
+        Value::List(list) if row.kind == Danger::Argv => list.items.clone(),
+        value => vec![Item { value: value.clone(), many: arg.name.is_some() }],
+    };
     let rest = call.args.iter().filter(|arg| arg.is_positional()).skip(start);
-    let value = List::default().extended(rest.map(|arg| Item { value: arg.value.clone(), many: arg.name.is_some() }));
+    let value = List::default().extended(program.into_iter().chain(rest.flat_map(items)));
     Some(Argument::positional(value, first.span.to(call.args.last()?.span)))
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Engine;
 use crate::flow::home::{Callable, Home, Variables};
-use crate::flow::safety::Facts;
+use crate::flow::safety::{Facts, Safe};
 use crate::flow::value::{Item, Value};
 use crate::lower::model::{Function, Name};
 use crate::source::{Place, Span};
@@ -45,9 +45,15 @@ impl State {
         self
     }
 
-    pub fn has_same_values(&self, other: &State) -> bool {
-        let mut pairs = self.variables.iter().zip(&other.variables);
-        self.variables.len() == other.variables.len() && pairs.all(|(a, b)| a.1.is_same(&b.1))
+    /// Whether some variable of `earlier` has lost a proof, gained outside data, or stopped being one constant.
+    pub fn is_less_safe_than(&self, earlier: &State) -> bool {
+        let grade = |value: &Value| {
+            let (mut safe, mut is_tainted) = (Safe::ALL, false);
+            value.each_opaque(&mut |part| (safe, is_tainted) = (safe & part.safe, is_tainted || part.is_tainted()));
+            (safe, is_tainted, value.truth().is_some())
+        };
+        let mut pairs = self.variables.iter().zip(&earlier.variables);
+        pairs.any(|((_, now), (_, before))| !now.is_same_object(before) && grade(now) != grade(before))
     }
 }
 

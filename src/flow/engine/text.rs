@@ -31,6 +31,7 @@ impl Engine<'_> {
                 .proved(Safe::fit_for(Danger::Html))
                 .marked(Marks::MARKUP)
                 .into(),
+            "substitute" | "safe_substitute" => Opaque::derived(&"format".into(), call.inputs()).into(),
             "format" | "format_map" => brace_format(text, call),
             "join"
                 if self.is_rust()

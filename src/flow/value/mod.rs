@@ -134,6 +134,11 @@ impl Value {
     }
 
     pub fn find(&self, wanted: impl Fn(&Opaque) -> bool) -> Option<Rc<Opaque>> {
+        match self {
+            Value::Opaque(only) if only.fields.is_empty() => return wanted(only).then(|| only.clone()),
+            Value::None | Value::Bool(_) | Value::Int(_) => return None,
+            _ => {}
+        }
         let mut found = None;
         self.each_opaque(&mut |opaque| {
             if found.is_none() && wanted(opaque) {
@@ -212,9 +217,11 @@ impl Value {
         }
     }
 
-    pub fn each(&self, change: impl FnMut(&Value) -> Value) -> Value {
-        let mut changed: Vec<_> = self.options().iter().map(change).collect();
-        if changed.len() == 1 { changed.remove(0) } else { Value::any_of(changed) }
+    pub fn each(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
+        match self.options() {
+            [only] => change(only),
+            options => Value::any_of(options.iter().map(change)),
+        }
     }
 
     fn weight(&self) -> usize {
@@ -274,6 +281,9 @@ impl Value {
             (Value::Opaque(a), Value::Opaque(b)) => Rc::ptr_eq(a, b),
             (Value::OneOf(a), Value::OneOf(b)) => Rc::ptr_eq(a, b),
             (Value::Function(a), Value::Function(b)) => Rc::ptr_eq(a, b),
+            (Value::None, Value::None) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
             _ => false,
         }
     }

@@ -141,7 +141,8 @@ pub fn mix(id: u64, more: impl Hash) -> u64 {
 
 impl Opaque {
     pub fn unknown(place: Place, origin: Origin) -> Self {
-        Self { id: mix(0, &place), place: Some(place), origin, ..Self::default() }
+        let id = mix(0, (place.span, place.file.path().as_os_str().as_encoded_bytes()));
+        Self { id, place: Some(place), origin, ..Self::default() }
     }
 
     pub fn symbol(name: Name, place: Place) -> Self {
@@ -173,6 +174,14 @@ impl Opaque {
 
     pub fn is_tainted(&self) -> bool {
         self.taint.is_some() && !self.safe.has(Safe::LISTED)
+    }
+
+    /// Whether it is a request, or data from one.
+    pub fn is_from_request(&self) -> bool {
+        match &self.taint {
+            Some(step) => step.outside == Outside::Request && self.is_tainted(),
+            None => self.is(Marks::CARRIER) && self.api.as_deref().is_some_and(|api| api.starts_with("web.")),
+        }
     }
 
     /// One value that stands for all the unknown parts of `values`. It speaks of the most telling one.

@@ -20,17 +20,20 @@ impl<'a> Options<'a> {
         let then = launcher.then;
         let mut this =
             Self { operand: start, then, input: None, glued: 0, placeholder: None, stdin: false, inert: false };
-        let mut operands_left = launcher.operands;
+        let (mut operands_left, mut has_operand) = (launcher.operands, false);
         let mut options_ended = then == Operand::Actions;
         while let Some(&word) = words.get(this.operand) {
             if !options_ended && word == "--" {
                 options_ended = true;
+                // In `kubectl exec $pod -c box -- sh`, the unknown word was the operand after all.
+                operands_left = if has_operand { 0 } else { operands_left };
             } else if !options_ended && is_option(launcher, word) {
                 this.option_word(launcher, words);
                 // All that follows `cmd /C` is the command, and all that follows Python's code is for that code.
                 options_ended = (launcher.long && this.then != then)
                     || (launcher.dialect.is_some() && this.input.is_some() && !launcher.code.has("-e"));
             } else if operands_left > 0 {
+                has_operand = true;
                 operands_left -= usize::from(!may_be_options(launcher, words, this.operand));
             } else {
                 let is_assignment = launcher.assignments && word.contains('=') && !word.starts_with('/');

@@ -14,6 +14,8 @@ pub struct Outline {
     pub items: Vec<Item>,
     /// Comments and docstrings, in order.
     pub prose: Vec<Span>,
+    /// Python's other strings, if no code can be inside them.
+    pub strings: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

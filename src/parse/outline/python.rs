@@ -9,12 +9,12 @@ struct Line {
 }
 
 pub fn scan(text: &str) -> Option<Outline> {
-    let mut prose = Vec::new();
-    let lines = logical_lines(text.as_bytes(), &mut prose)?;
+    let mut outline = Outline::default();
+    let lines = logical_lines(text.as_bytes(), &mut outline)?;
     if lines.first().is_some_and(|line| line.indent > 0) {
         return None;
     }
-    Some(Outline { items: items(text, &lines, 0)?, prose })
+    Some(Outline { items: items(text, &lines, 0)?, ..outline })
 }
 
 static MATTERS: [bool; 256] = {
@@ -26,7 +26,7 @@ static MATTERS: [bool; 256] = {
     table
 };
 
-fn logical_lines(bytes: &[u8], prose: &mut Vec<Span>) -> Option<Vec<Line>> {
+fn logical_lines(bytes: &[u8], Outline { prose, strings, .. }: &mut Outline) -> Option<Vec<Line>> {
     let mut lines = Vec::with_capacity(bytes.len() / 48);
     let mut at = 0;
     while at < bytes.len() {
@@ -51,6 +51,8 @@ fn logical_lines(bytes: &[u8], prose: &mut Vec<Span>) -> Option<Vec<Line>> {
                     let opens_line = at == start || (at == start + 1 && bytes[start] == b'r');
                     if opens_line && matches!(bytes.get(after), None | Some(b'\n')) {
                         prose.push(Span::new(at, after));
+                    } else if !bytes[at.saturating_sub(2)..at].iter().any(|prefix| b"fFtT".contains(prefix)) {
+                        strings.push(Span::new(at, after));
                     }
                     at = after;
                 }

@@ -7,7 +7,7 @@ pub fn scan(text: &str) -> Option<Outline> {
     let at = if text.starts_with("#!/") { line_end(text.as_bytes(), 0) } else { 0 };
     let mut scanner = Scanner { text, at, prose: Vec::new() };
     let items = scanner.items(0)?;
-    Some(Outline { items, prose: scanner.prose })
+    Some(Outline { items, prose: scanner.prose, strings: Vec::new() })
 }
 
 struct Scanner<'a> {

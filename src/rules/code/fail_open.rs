@@ -4,13 +4,13 @@ use super::syntax::{called, has, leaves, statements};
 use super::vocabulary::{mentions, words};
 use crate::finding::{Finding, Level};
 use crate::flow::tables::Tables;
-use crate::lower::model::{Expr, Function, Kind, Op, Try};
+use crate::lower::model::{Expr, Function, Handler, Kind, Op};
 use crate::source::{Language, Source, Span};
 
 /// The answer of a function with this name that lets something go on, if the name is that of a check.
 fn open_answer(name: &str, tables: &Tables) -> Option<bool> {
     let first = words(name).next()?;
-    let asks = mentions(tables, "asks", first);
+    let asks = mentions(tables, "asks", first) || (first == "is" && mentions(tables, "asks", name));
     if mentions(tables, "denies", name) {
         return matches!(first, "is" | "has" | "was").then_some(false);
     }
@@ -33,17 +33,28 @@ fn open_answer(name: &str, tables: &Tables) -> Option<bool> {
     ((mentions(tables, "allows", name) && !is_about_one) || (asks && mentions(tables, "guarded", name))).then_some(true)
 }
 
+/// Any function with such a name is a check if it spells its answer out, as in `passed=True`.
+fn gives_verdicts(name: &str) -> bool {
+    words(name)
+        .next()
+        .is_some_and(|first| matches!(first, "check" | "validate" | "evaluate" | "review" | "judge" | "gate"))
+}
+
 pub fn may_fail_open(name: &str, tables: &Tables) -> bool {
-    open_answer(name, tables).is_some()
+    open_answer(name, tables).is_some() || gives_verdicts(name)
 }
 
 pub fn check(source: &Source, code: &[Expr], tables: &Tables) -> Vec<Finding> {
     let mut findings = Vec::new();
     for statement in code {
         statement.walk(&mut |expr| {
+            if let Kind::Try(attempt) = &expr.kind {
+                findings.extend(super::gates::check_attempt(source, attempt, tables));
+            }
             let Kind::Function(function) = &expr.kind else { return };
-            let Some(open) = open_answer(&function.name, tables) else { return };
-            let check = Check { source, function, open, tables };
+            let answer = open_answer(&function.name, tables);
+            let Some(open) = answer.or(gives_verdicts(&function.name).then_some(true)) else { return };
+            let check = Check { source, function, open, is_named_so: answer.is_some(), tables };
             let message = format!("When `{}` cannot make its check, it lets the caller go on.", function.name);
             let finding = |span| {
                 Finding::new("fail-open", Level::Warning, source.place(span), &message)
@@ -60,6 +71,8 @@ struct Check<'a> {
     source: &'a Source,
     function: &'a Function,
     open: bool,
+    /// Its name says that it is a check, so a bare truth value is a verdict.
+    is_named_so: bool,
     tables: &'a Tables,
 }
 
@@ -70,28 +83,37 @@ impl Check<'_> {
 
     fn is_open(&self, answer: &Expr) -> bool {
         match &answer.kind {
-            Kind::Bool(truth) => *truth == self.open,
-            Kind::Int(status) if self.is_shell() => (*status == 0) == self.open,
+            Kind::Bool(truth) => self.is_named_so && *truth == self.open,
+            Kind::Str(word) => self.is_allowing_word(word),
+            Kind::Int(status) if self.is_shell() && self.is_named_so => (*status == 0) == self.open,
             Kind::List(parts) => parts.first().is_some_and(|first| self.is_open(first)),
             Kind::Map(entries) => entries.iter().any(|(key, value)| {
-                key.as_str().is_some_and(|key| mentions(self.tables, "verdict", key)) && self.is_open(value)
+                key.as_str().is_some_and(|key| mentions(self.tables, "verdict", key)) && self.is_yes(value)
             }),
             Kind::Call(call) | Kind::Record(call) => call.args.iter().any(|arg| match (&arg.name, called(answer)) {
-                (Some(name), _) => mentions(self.tables, "verdict", name) && self.is_open(&arg.value),
+                (Some(name), _) => mentions(self.tables, "verdict", name) && self.is_yes(&arg.value),
                 (None, Some("Ok")) => {
                     self.is_open(&arg.value)
-                        || (self.open && matches!(&arg.value.kind, Kind::List(unit) if unit.is_empty()))
+                        || (self.open
+                            && self.is_named_so
+                            && matches!(&arg.value.kind, Kind::List(unit) if unit.is_empty()))
                 }
                 _ => false,
             }),
-            Kind::Attr(_, variant) => {
-                self.open
-                    && ["allow", "allowed", "pass", "granted", "permit"]
-                        .iter()
-                        .any(|word| variant.eq_ignore_ascii_case(word))
-            }
+            Kind::Attr(_, variant) => self.is_allowing_word(variant),
             _ => false,
         }
+    }
+
+    fn is_yes(&self, field: &Expr) -> bool {
+        self.open
+            && (matches!(field.kind, Kind::Bool(true))
+                || field.as_str().is_some_and(|word| self.is_allowing_word(word)))
+    }
+
+    fn is_allowing_word(&self, word: &str) -> bool {
+        self.open
+            && ["allow", "allowed", "pass", "granted", "permit"].iter().any(|known| word.eq_ignore_ascii_case(known))
     }
 
     /// Where an error path ends in the open answer. `is_value`: its last expression is the answer too.
@@ -118,7 +140,9 @@ impl Check<'_> {
                 .handlers
                 .iter()
                 .filter(|handler| !self.is_no_error(handler.catches.as_ref()))
-                .filter_map(|handler| self.answer_of(&handler.body, false))
+                .map(|handler| &handler.body)
+                .chain(&attempt.finally)
+                .filter_map(|path| self.answer_of(path, false))
                 .collect(),
             Kind::Block(block) => {
                 block.windows(2).filter_map(|pair| self.after_swallowing(&pair[0], &pair[1])).collect()
@@ -204,22 +228,37 @@ impl Check<'_> {
 
     /// A shell step that fails when something is wrong, unlike a test of a setting.
     fn can_fail(&self, step: &Expr) -> bool {
-        has(step, |part| called(part).is_some_and(|program| !matches!(program, "test" | "grep" | "local" | "echo")))
-            && called(step) != Some("test")
+        let Kind::Command(test) = &step.kind else { return has(step, is_fallible_command) };
+        let finds_file =
+            matches!(test.words.get(1).and_then(|word| word.value.as_str()), Some("-f" | "-r" | "-s" | "-x"));
+        match called(step) {
+            Some("test") => finds_file && mentions(self.tables, "allows", &self.function.name),
+            _ => has(step, is_fallible_command),
+        }
     }
 
     /// The open answer right after a `try` that makes the check and drops its error.
     fn after_swallowing(&self, before: &Expr, answer: &Expr) -> Option<Span> {
-        let Kind::Try(attempt) = &before.kind else { return None };
-        let Try { body, handlers, .. } = &**attempt;
+        let (body, swallows) = match &before.kind {
+            Kind::Try(attempt) => {
+                let swallows =
+                    |handler: &Handler| !leaves(&handler.body) && !self.is_no_error(handler.catches.as_ref());
+                (&attempt.body, attempt.handlers.iter().any(swallows))
+            }
+            Kind::Block(with) => (with.last()?, called(with.first()?) == Some("suppress")),
+            _ => return None,
+        };
         let is_check = |name: &str| {
             mentions(self.tables, "allows", name)
                 || words(name).any(|word| ["check", "validate", "require", "decode"].contains(&word))
         };
         let refuses = |part: &Expr| matches!(&part.kind, Kind::Return(value) if !self.is_open(value));
         let makes_check = has(body, |part| called(part).is_some_and(is_check) || refuses(part));
-        let swallows =
-            handlers.iter().any(|handler| !leaves(&handler.body) && !self.is_no_error(handler.catches.as_ref()));
+
         self.answer_of(answer, false).filter(|_| makes_check && swallows && matches!(answer.kind, Kind::Return(_)))
     }
+}
+
+fn is_fallible_command(expr: &Expr) -> bool {
+    called(expr).is_some_and(|program| !matches!(program, "test" | "grep" | "local" | "echo"))
 }

@@ -5,7 +5,7 @@ use crate::finding::{Finding, Level};
 use crate::flow::tables::Tables;
 use crate::lower::commands::{launches, program_name};
 use crate::lower::hosts::Script;
-use crate::lower::model::{Expr, Kind, Op};
+use crate::lower::model::{Expr, Kind, Op, Try};
 use crate::source::{Source, Span};
 
 pub fn check(source: &Source, script: &Script, body: &[Expr], tables: &Tables) -> Vec<Finding> {
@@ -46,9 +46,32 @@ pub fn check(source: &Source, script: &Script, body: &[Expr], tables: &Tables) -
     findings
 }
 
+/// A Python gate that runs a check, and exits with success if that raises.
+pub fn check_attempt(source: &Source, attempt: &Try, tables: &Tables) -> Option<Finding> {
+    let exits_well = |expr: &&Expr| matches!(&expr.kind, Kind::Call(call) if called(expr) == Some("exit") && matches!(call.args.as_slice(), [status] if matches!(status.value.kind, Kind::Int(0))));
+    let exit = attempt
+        .handlers
+        .iter()
+        .filter_map(|handler| super::syntax::statements(&handler.body).last())
+        .find(exits_well)?;
+    let mut found = None;
+    attempt.body.walk(&mut |expr| {
+        let words: Vec<_> = match &expr.kind {
+            Kind::List(words) => words.iter().map(|word| word.as_str().unwrap_or("?")).collect(),
+            _ => expr.as_str().unwrap_or_default().split(' ').collect(),
+        };
+        found = found.or_else(|| gate_of(&words, tables));
+    });
+    let message = format!("A failure of `{}` ends in exit status 0, as if the check had passed.", found?);
+    Some(
+        Finding::new("fail-open", Level::Warning, source.place(exit.span), message)
+            .help("Exit with a status other than 0."),
+    )
+}
+
 fn drops_status(fallback: &Expr) -> bool {
     let is_idle = |part: &Expr| {
-        called(part).is_none_or(|program| matches!(program, "true" | ":" | "echo" | "printf"))
+        called(part).is_none_or(|program| matches!(program_name(program), "true" | ":" | "echo" | "printf"))
             && !matches!(part.kind, Kind::Assign(_))
     };
     let exits_well = matches!(&fallback.kind, Kind::Command(exit) if called(fallback) == Some("exit") && exit.words.get(1).and_then(|word| word.value.as_str()) == Some("0"));
@@ -64,7 +87,11 @@ fn gate<'a>(step: &Expr, tables: &'a Tables) -> Option<&'a str> {
         _ => return None,
     };
     let words: Vec<_> = command.words.iter().map(|word| word.value.as_str().unwrap_or("?")).collect();
-    let inner = &words[launches(&words).last()?.words.clone()];
+    gate_of(&words, tables)
+}
+
+fn gate_of<'a>(words: &[&str], tables: &'a Tables) -> Option<&'a str> {
+    let inner = &words[launches(words).last()?.words.clone()];
     let inner = if inner.get(1) == Some(&"-m") { &inner[2..] } else { inner };
     let is_run = |gate: &&String| {
         let mut wanted = gate.split(' ');

@@ -117,13 +117,21 @@ fn label(sink: &Sink) -> String {
 fn origin(part: &Opaque, event: &Event) -> String {
     let here = part.place.as_ref().filter(|place| place.file == event.source().name);
     let written = here.map(|place| brief(event.source().slice(place.span))).filter(|code| code.starts_with('$'));
+    // What lies far back says little about the value here.
+    let is_near = here.is_some_and(|place| event.context.contains(place.span)) && part.lineage().nth(3).is_none();
     match (&part.origin, written) {
+        (Origin::Call(_) | Origin::Parameter(_), _) if !is_near => "a value that is not known".into(),
+        (Origin::Parameter(name), _) if part.made.is_some() && &**name != "self" => {
+            format!("a value from the parameter `{}`", brief(name))
+        }
         (Origin::Parameter(name), _) if part.made.is_none() || &**name != "self" => {
             format!("the parameter `{}`", brief(name))
         }
         (Origin::Parameter(_), _) => "a field of this object".into(),
         (Origin::Variable(name), _) => format!("the value of `{name}`"),
-        (Origin::Environment, Some(code)) => format!("the variable `{code}`"),
+        (Origin::Environment, Some(code)) => {
+            format!("the variable `${}`", crate::triage::words::word_at(code.trim_start_matches(['$', '{', '!']), 0))
+        }
         (Origin::Environment, None) => "a value from the environment".into(),
         (Origin::Call(name), _) if !name.trim().is_empty() => format!("the result of `{}`", brief(name)),
         (Origin::Placeholder, _) => "a file name or a line of input".into(),

@@ -74,6 +74,9 @@ fn level(row: &Misuse, event: &Event, call: Option<&Invocation>, events: &[Event
         {
             Some(Level::Note)
         }
+        ("weak-hash", None) if row.commands[0].ends_with("sum") => {
+            mentions(tables, "credential", event.source().lines_around(event.span)).then_some(Level::Warning)
+        }
         ("weak-hash", Some(call)) if !call.name.starts_with("crypt.") => {
             let line = event.source().lines_around(event.span);
             let is_for_security = mentions(tables, "security", function)
@@ -91,7 +94,7 @@ fn level(row: &Misuse, event: &Event, call: Option<&Invocation>, events: &[Event
             let restores = |other: &Event| matches!(&other.what, What::Call(later, _) if later.method() == "umask" && !later.subject().is_constant());
             (!events.iter().any(restores)).then_some(Level::Warning)
         }
-        ("insecure-cookie", Some(call)) if call.method() == "set_cookie" => {
+        ("insecure-cookie", Some(call)) if call.method().ends_with("_cookie") => {
             let name = call.value("0|key|name")?;
             let is_plain_setting = name.literal().is_some_and(|name| {
                 !ends_in(tables, "secret", name)
@@ -136,16 +139,30 @@ fn is_behind_a_switch(event: &Event) -> bool {
     is_behind
 }
 
+fn lets_everyone_write(mode: &str) -> bool {
+    let grants = |clause: &str| {
+        clause.split_once(['+', '=']).is_some_and(|(who, what)| {
+            who.contains(['a', 'o']) && who.len() <= 3 && what.contains('w') && !what.contains('t')
+        })
+    };
+    u32::from_str_radix(mode, 8)
+        .map_or_else(|_| mode.split(',').any(grants), |bits| mode.len() >= 3 && bits & 0o1002 == 2)
+}
+
 /// Whether a command fits a pattern of `rules/flow/bash.toml`.
 fn fits(pattern: &str, program: &str, args: &[Argument]) -> bool {
-    let Some(wanted) = pattern.strip_prefix(program).and_then(|rest| rest.strip_prefix(' ')) else { return false };
+    let Some(wanted) = pattern.strip_prefix(program).and_then(|rest| rest.strip_prefix(' ')) else {
+        return pattern == program;
+    };
     let words: Vec<_> = args.iter().map(|arg| arg.value.constant_text()).collect();
     // What follows `-exec` belongs to another program.
     let words =
         &words[..words.iter().position(|word| word.starts_with("-exec") || word == "--").unwrap_or(words.len())];
     let is_given = |wanted: &str| {
         words.iter().enumerate().any(|(at, word)| {
-            if let Some(letter) = wanted.strip_prefix("-*") {
+            if wanted == "%open" {
+                lets_everyone_write(word)
+            } else if let Some(letter) = wanted.strip_prefix("-*") {
                 let bundle = word.strip_prefix('-').or((at == 0 && program.ends_with("tar")).then_some(word));
                 bundle.is_some_and(|bundle| {
                     bundle.len() <= 8

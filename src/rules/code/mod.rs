@@ -19,9 +19,10 @@ pub use gates::check as check_gates;
 use crate::finding::Finding;
 use crate::flow::events::Event;
 use crate::flow::tables::Library;
+use crate::source::{Source, Span};
 
 /// `events` are those of `code`, which is one function, statement or script.
-pub fn check(events: &[Event], code: &str, library: &Library) -> Vec<Finding> {
+pub fn check(events: &[Event], source: &Source, code: Span, library: &Library) -> Vec<Finding> {
     let mut findings = Vec::new();
     for event in events {
         let tables = library.of(event.source().language);
@@ -29,7 +30,7 @@ pub fn check(events: &[Event], code: &str, library: &Library) -> Vec<Finding> {
         findings.extend(misuse::check(event, events, library));
         findings.extend(paths::check(event));
         findings.extend(randomness::check(event, tables));
-        findings.extend(state::check(event, events, code, tables));
+        findings.extend(state::check(event, events, source, code, tables));
         findings.extend(unchecked::check(event, events, tables));
     }
     findings

@@ -31,7 +31,9 @@ fn weak_check(event: &Event, flaw: Flaw, is_outside_data: bool) -> Option<Findin
     };
     let finding =
         Finding::new("weak-path-check", Level::Warning, event.place(), message).label("this is the check").help(help);
-    is_guard(event, is_outside_data).then_some(finding)
+    // `path.startswith(root) and path[len(root)] == os.sep` is sound.
+    let checks_separator = flaw == Flaw::Prefix && event.source().lines_around(event.span).contains("os.sep");
+    (is_guard(event, is_outside_data) && !checks_separator).then_some(finding)
 }
 
 /// Whether the test refuses a path, rather than sorting or shortening one.

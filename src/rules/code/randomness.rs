@@ -3,6 +3,7 @@
 use super::vocabulary::ends_in;
 use crate::finding::{Finding, Level};
 use crate::flow::events::{Event, What};
+use crate::flow::safety::Safe;
 use crate::flow::tables::Tables;
 use crate::flow::value::{Marks, Value};
 use crate::source::{Language, brief};
@@ -34,7 +35,10 @@ pub fn check(event: &Event, tables: &Tables) -> Option<Finding> {
         _ => return None,
     };
     // A pick from unknown things is a sample, and what was drawn for one part of a collection says nothing of the whole.
-    let is_text = !matches!(value, Value::Map(_));
+    let is_pick = value.opaque().is_some_and(|item| {
+        item.op() == "item" && item.safe != Safe::ALL && !event.source().slice(event.span).contains("join(")
+    });
+    let is_text = !matches!(value, Value::Map(_)) && !is_pick;
     let drawn = value
         .find(|part| part.is(Marks::RANDOM) && is_text && part.lineage().all(|step| step.op() != "sample"))?
         .place

@@ -28,15 +28,16 @@ pub fn check(event: &Event, events: &[Event], tables: &Tables) -> Option<Finding
         return None;
     }
     let (field, key) = field_of(&subject)?;
-    let is_tested =
-        |id: u64| events.iter().any(|other| matches!(other.what, What::Compared(compared) if compared == id));
+    let tests = |id: u64| {
+        events.iter().filter(|other| matches!(other.what, What::Compared(compared) if compared == id)).count()
+    };
     let language = event.source().language;
     if is_verdict {
         let is_negated = verb != "is_null" || event.source().text[..event.span.start].ends_with('!');
         let is_document = field.is(Marks::PARSED) || (verb == "bool" && field.api.is_none());
         // A test that the key is there, before its value is looked at, is no verdict.
         let is_looked_at =
-            is_tested(field.id) || (language == Language::Rust && event.context_text().contains("as_bool"));
+            tests(field.id) > 0 || (language == Language::Rust && event.context_text().contains("as_bool"));
         let message = format!("`{key}` is taken as true whenever it is there and not empty, even if it is \"false\".");
         let help = match language {
             Language::Python => "Compare it with the one value that means yes: `value is True`.",
@@ -46,7 +47,8 @@ pub fn check(event: &Event, events: &[Event], tables: &Tables) -> Option<Finding
         return (ends_in(tables, "verdict", &key) && is_negated && is_document && !is_looked_at)
             .then(|| Finding::new("unchecked-value", Level::Warning, event.place(), message).help(help));
     }
-    let is_bounded = is_tested(field.id) || result.opaque().is_some_and(|number| is_tested(number.id));
+    // A threshold is one comparison, and a range is two.
+    let is_bounded = tests(field.id).max(result.opaque().map_or(0, |number| tests(number.id))) >= 2;
     let message =
         format!("`{key}` is used with no check of its range, so a huge number, or one that is no number, passes.");
     (ends_in(tables, "score", &key) && field.is(Marks::PARSED) && !is_bounded).then(|| {
