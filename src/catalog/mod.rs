@@ -78,6 +78,12 @@ impl Rule {
         self.page.split_once(&format!("\n## {heading}\n\n")).map(|(_, rest)| first_paragraph(rest))
     }
 
+    pub fn without_examples(&self) -> Self {
+        let is_prose = |section: &&str| !section.starts_with("Bad\n") && !section.starts_with("Good\n");
+        let sections: Vec<&str> = self.page.split("\n## ").filter(is_prose).collect();
+        Self { page: sections.join("\n## ").into(), ..self.clone() }
+    }
+
     /// The page with no Markdown but backquotes: an example is indented under the name of its file.
     pub fn plain_page(&self) -> String {
         let mut text = String::new();

@@ -86,6 +86,8 @@ fn descriptors(report: &Report<'_>, findings: &[&Located]) -> Vec<ReportingDescr
 }
 
 pub fn descriptor(rule: &Rule) -> ReportingDescriptor {
+    // An example of a secret would make the log itself a finding, of this scanner and of others.
+    let rule = if rule.family == "secrets" { &rule.without_examples() } else { rule };
     // A project's own rule is text from the scanned tree.
     let is_built_in = rule.family != "custom";
     let clean = |text: &str| if is_built_in { text.to_owned() } else { scrub(text) };

@@ -51,3 +51,13 @@ fn each_input_gives_its_log() {
         assert!(is_current, "{path:?} differs: run `GATELINT_BLESS=1 cargo test --test outputs` and read the change");
     }
 }
+
+#[test]
+fn a_report_that_is_left_in_the_tree_is_no_finding() {
+    let (project, reports) = (Project::new(&[]), Project::new(&[]));
+    copy(&in_repository("sarif-fixtures/positions"), Path::new(""), &project);
+    for format in ["sarif", "json", "html", "markdown", "junit", "gitlab"] {
+        reports.write(format!("report.{format}"), project.run(&["lint", "--format", format]).stdout);
+    }
+    assert_eq!(reports.lint(&["--notes"]).findings(), [""; 0]);
+}
