@@ -10,6 +10,7 @@ mod known;
 mod redaction;
 mod run;
 mod settings;
+mod shortcut;
 mod suppressions;
 mod walk;
 
