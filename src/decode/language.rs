@@ -5,8 +5,8 @@ use crate::source::{FileName, Language};
 /// `start` is the start of the file's text.
 pub fn language(name: &FileName, start: &str) -> Language {
     match (by_name(name), by_shebang(start)) {
-        // The interpreter decides what runs, whatever the file is called. A Rust script's line names cargo.
-        (Some(Language::Python | Language::Bash) | None, Some(language)) => language,
+        // The interpreter decides what runs, but `import` reads a `.py` file as Python whatever that line says.
+        (Some(Language::Bash) | None, Some(language)) => language,
         (Some(language), _) => language,
         (None, None) => Language::Text,
     }
@@ -86,6 +86,7 @@ mod tests {
             ("run", "#!/usr/bin/env -S python3.12 -u\n", Language::Python),
             ("run.cgi", "#! /bin/sh -e\n", Language::Bash),
             ("run.sh", "#!/usr/bin/python\n", Language::Python),
+            ("run.py", "#!/bin/sh\n", Language::Python),
             ("pip", "#!/bin/sh\n'''exec' python \"$0\"\n", Language::Python),
             ("run", "#!/usr/bin/perl\n", Language::Text),
             ("completions/ssh", "# ssh(1) completion  -*- shell-script -*-\n", Language::Bash),

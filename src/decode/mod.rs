@@ -106,6 +106,13 @@ pub fn read(name: &FileName, content: &Content) -> io::Result<Decoded> {
     Ok(Decoded::Whole(Source { name: name.clone(), language: form.language, text: form.text(bytes) }, form))
 }
 
+/// The language that the content has under this name. `None` for a binary file.
+pub fn language_of(name: &FileName, content: &Content) -> io::Result<Option<Language>> {
+    let mut head = Vec::new();
+    content.append(0, HEAD_BYTES, &mut head)?;
+    Ok(Form::of(name, &head).map(|form| form.language))
+}
+
 /// `None` for a binary file.
 pub fn source(name: &FileName, bytes: &[u8]) -> Option<Source> {
     Form::of(name, bytes).map(|form| Source {

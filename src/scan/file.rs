@@ -57,6 +57,17 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// A link's target is checked under its own name, which may not say that it is code.
+    pub fn check_link(&self, link: &FileName) -> Option<Finding> {
+        let target = &is_code(decode::language(link, "")).then(|| self.tree.followed(link))??;
+        let content = self.tree.open(target).ok()?;
+        let language = |name| decode::language_of(name, &content).ok();
+        (language(link) != language(target)).then(|| {
+            Finding::unscanned(link, format!("it is a link to `{target}`, whose name gives another language"))
+                .help("Give the target a name of the same kind, or a `#!` line.")
+        })
+    }
+
     fn check_content(&self, name: &FileName, content: &Content, out: &mut Scanned) -> io::Result<()> {
         let size = content.size();
         out.findings.extend(files::check_size(name, size, self.scan.settings.large_file_limit));
@@ -132,12 +143,10 @@ impl<'a> Checker<'a> {
 
     /// Code that is too large to parse. Data of that size is not a list of commands.
     fn too_large(&self, name: &FileName, form: Form) -> Option<Finding> {
-        use Language::{Bash, Dockerfile, Makefile, Python, Rust, Sudoers, Workflow};
-        let is_code = matches!(form.language, Python | Rust | Bash | Workflow | Dockerfile | Makefile | Sudoers);
         let is_policed = self.scan.policy.is_some()
             && self.wants("policy-violation")
-            && (form.language == Workflow || name.base() == "BUILD.md");
-        ((is_code && self.checks_code) || is_policed).then(|| Finding::unscanned(name, Limit::Size))
+            && (form.language == Language::Workflow || name.base() == "BUILD.md");
+        ((is_code(form.language) && self.checks_code) || is_policed).then(|| Finding::unscanned(name, Limit::Size))
     }
 
     fn check_pieces(
@@ -160,6 +169,11 @@ impl<'a> Checker<'a> {
         findings.extend(sensitive);
         read
     }
+}
+
+fn is_code(language: Language) -> bool {
+    use Language::{Bash, Dockerfile, Makefile, Python, Rust, Sudoers, Workflow};
+    matches!(language, Python | Rust | Bash | Workflow | Dockerfile | Makefile | Sudoers)
 }
 
 /// A finding in a piece, as one in the whole file. A file of that size is never fixed.

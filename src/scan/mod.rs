@@ -19,7 +19,7 @@ use crate::policy::Policy;
 use crate::rules::custom::CustomRules;
 use crate::settings::Settings;
 use crate::source::FileName;
-use crate::walk::{Globs, Tree};
+use crate::walk::{Globs, Skip, Tree};
 
 /// Files above this size go first, so that no thread is left alone with one at the end.
 const SLOW_FILE_BYTES: u64 = 64 << 10;
@@ -83,6 +83,8 @@ impl<'a> Scan<'a> {
             self.learn_imported(tree, &analysis);
             scanned.findings.append(&mut analysis.finish());
             scanned.findings.retain(|finding| self.concerns(tree, finding));
+            let links = tree.skipped.iter().filter(|(_, why)| *why == Skip::Link);
+            scanned.findings.extend(links.filter_map(|(link, _)| checker.check_link(link)));
             scanned.findings.sort_unstable();
         }
         scanned.findings.dedup();

@@ -97,7 +97,12 @@ fn cannot_start(error: io::Error) -> Error {
 
 fn failure(args: &[&str], output: &Output) -> Error {
     let said = String::from_utf8_lossy(&output.stderr);
-    Error::new(format!("`git {}` failed: {}", args[0], said.lines().next().unwrap_or("it gave no reason")))
+    let error = Error::new(format!("`git {}` failed: {}", args[0], said.lines().next().unwrap_or("it gave no reason")));
+    if said.contains("safe.directory") {
+        return error
+            .help("another user owns it: if you trust it, run `git config --global --add safe.directory FOLDER`");
+    }
+    error
 }
 
 /// A running `git cat-file`, which gives objects as they are stored: no filter sees them.

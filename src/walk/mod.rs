@@ -171,6 +171,15 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// The name with its links resolved, unless they loop or lead out of the root.
+    pub fn followed(&self, name: &FileName) -> Option<FileName> {
+        let resolved = match &self.store {
+            Store::Git(snapshot) => snapshot.resolve(self.root, name.path()),
+            Store::Disk => self.root.resolve(name.path()),
+        };
+        if let Resolved::Inside(target) = resolved { Some(FileName::new(target)) } else { None }
+    }
+
     /// Opens any regular file below the root, in the scan or not.
     pub fn open(&self, name: &FileName) -> io::Result<Content> {
         self.open_with(name, Root::open)

@@ -25,7 +25,7 @@ pub struct Snapshot {
 enum Entry {
     File(String),
     Link(String),
-    Submodule,
+    Submodule(String),
 }
 
 impl Snapshot {
@@ -54,7 +54,7 @@ impl Snapshot {
             let fields = String::from_utf8_lossy(&record[..tab]);
             let entry = match mode_and_id(&fields.split(' ').collect::<Vec<_>>())? {
                 ("120000", id) => Entry::Link(id.into()),
-                ("160000", _) => Entry::Submodule,
+                ("160000", id) => Entry::Submodule(id.into()),
                 (_, id) => Entry::File(id.into()),
             };
             entries.insert(OsStr::from_bytes(&record[tab + 1..]).into(), entry);
@@ -88,6 +88,16 @@ impl Snapshot {
         })
     }
 
+    /// The submodules that are at the same commit in both.
+    pub fn submodules_as_in(&self, other: &Self) -> Vec<PathBuf> {
+        let same = self.entries.iter().filter(|(path, entry)| other.entries.get(*path) == Some(entry));
+        same.filter(|(_, entry)| matches!(entry, Entry::Submodule(_))).map(|(path, _)| path.clone()).collect()
+    }
+
+    pub fn has_submodules(&self) -> bool {
+        self.entries.values().any(|entry| matches!(entry, Entry::Submodule(_)))
+    }
+
     pub(super) fn has(&self, path: &Path) -> bool {
         self.entries.contains_key(path)
     }
@@ -114,7 +124,7 @@ impl Snapshot {
                     listing.findings.push(links::escape(&name));
                 }
                 Entry::Link(_) => listing.skipped.push((name, Skip::Link)),
-                Entry::Submodule => listing.skipped.push((name, Skip::Submodule)),
+                Entry::Submodule(_) => listing.skipped.push((name, Skip::Submodule)),
             }
         }
         listing

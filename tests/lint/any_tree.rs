@@ -241,3 +241,22 @@ fn the_tree_cannot_redirect_a_report() {
     assert_eq!(project.read("../outside/victim"), "intact");
     assert!(project.read("report").contains("shell-injection"));
 }
+
+#[test]
+fn a_link_cannot_pass_code_off_as_text() {
+    let project = project();
+    project.write("notes.txt", BAD).link("run.py", "notes.txt").link("same.py", "plain.py");
+    project.write("tool", "#!/bin/sh\n").link("tool.sh", "tool").link("folder.py", ".");
+    assert_eq!(others(&project.lint(&[])), ["run.py:1 unscanned-file"]);
+    project.git(&["init", "-q"]);
+    project.git(&["add", "-A"]);
+    assert_eq!(others(&project.lint(&["--staged"])), ["run.py:1 unscanned-file"]);
+    assert_eq!(project.commit().lint(&["--since", "HEAD"]).code, 0);
+    assert_eq!(project.write("notes.txt", "").lint(&["--since", "HEAD"]).findings(), ["run.py:1 unscanned-file"]);
+}
+
+#[test]
+fn many_threads_under_a_memory_cap() {
+    let script = "ulimit -v 1048576; exec \"$0\" lint --format sarif --jobs 64";
+    assert!(others(&Run::of(&mut project().program("sh", &["-c", script, env!("CARGO_BIN_EXE_gatelint")]))).is_empty());
+}

@@ -26,6 +26,20 @@ fn since_sees_a_removed_suppression() {
 }
 
 #[test]
+fn since_knows_a_submodule_until_its_commit_changes() {
+    let project = Project::new(&[("lib/a.py", BAD)]);
+    let commit_inside = || {
+        for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-q", "--allow-empty", "-m", "change"]] {
+            project.git(&[&["-C", "lib"], args].concat());
+        }
+    };
+    commit_inside();
+    assert_eq!(project.commit().lint(&["--since", "HEAD"]).code, 0);
+    commit_inside();
+    assert_eq!(project.commit().lint(&["--since", "HEAD~"]).findings(), bad_in(&["lib/a.py"]));
+}
+
+#[test]
 fn staged_reads_the_index() {
     let project = on_a_branch();
     assert_eq!(project.lint(&["--staged"]).code, 0);

@@ -4,7 +4,7 @@ use super::{Lint, Results};
 use crate::error::Result;
 use crate::filter::{Baseline, Entry};
 use crate::locate::Located;
-use crate::source::FileName;
+use crate::source::{FileName, Place};
 use crate::walk::{Git, Snapshot, Tree};
 
 pub struct Known {
@@ -29,7 +29,7 @@ impl Known {
         // Both look at all the findings, or a known finding and its new copy could each be excused by one of them.
         let since = match &self.merge_base {
             Some((git, commit)) if !results.findings.is_empty() => {
-                Some(new_since(lint, tree, Snapshot::of_commit(git, commit)?, results.findings.clone()))
+                Some(new_since(lint, tree, git, commit, results.findings.clone())?)
             }
             _ => None,
         };
@@ -50,15 +50,30 @@ impl Known {
 }
 
 /// The whole of the old tree is scanned, since a change in one file can make a finding in another.
-fn new_since(lint: &Lint<'_>, tree: &Tree<'_>, base: Snapshot, findings: Vec<Located>) -> Vec<Located> {
+fn new_since(
+    lint: &Lint<'_>,
+    tree: &Tree<'_>,
+    git: &Git,
+    commit: &str,
+    findings: Vec<Located>,
+) -> Result<Vec<Located>> {
+    let base = Snapshot::of_commit(git, commit)?;
+    let unchanged = if base.has_submodules() { base.submodules_as_in(&Snapshot::of_index(git)?) } else { Vec::new() };
     let old_tree = Tree::of_snapshot(lint.project.root(), base, None, &lint.project.targets, &lint.exclude);
     let mut old = lint.filter(&old_tree, lint.scan(&old_tree)).findings;
     // What was unchecked before is no excuse for new unchecked content.
     old.retain(|Located { finding, .. }| {
-        let both = || Some((old_tree.open(&finding.place.file).ok()?, tree.open(&finding.place.file).ok()?));
+        let content = |tree: &Tree<'_>| tree.open(&tree.followed(&finding.place.file)?).ok();
+        let both = || content(&old_tree).zip(content(tree));
         finding.rule != "unscanned-file" || both().is_some_and(|(old, new)| old.equals(&new))
     });
-    Baseline::of(&old).compare(findings, tree).new
+    let mut new = Baseline::of(&old).compare(findings, tree).new;
+    // A commit does not hold the files of its submodules, so their findings would always look new.
+    let is_unchanged = |place: &Place| unchanged.iter().any(|folder| place.file.path().starts_with(folder));
+    new.retain(|Located { finding, .. }| {
+        !(is_unchanged(&finding.place) && finding.flow.iter().all(|step| is_unchanged(&step.place)))
+    });
+    Ok(new)
 }
 
 /// An entry is not fixed just because this run left out its file or its rule.
