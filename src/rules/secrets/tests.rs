@@ -81,7 +81,8 @@ fn the_shortest_private_key_is_found_with_escaped_slashes() {
 
 #[test]
 fn a_provider_outranks_the_name_and_the_url() {
-    let text = Random::new(1).fill("password = \"https://ci:ghp_<alnum:30><crc>@example.com\"").text;
+    let token = Random::new(1).fill("ghp_<alnum:30><crc>").text;
+    let text = format!("password = 'https://ci:{token}@example.com'");
     assert_eq!(rules("a.py", &text), ["secret/github-token"]);
 }
 
