@@ -84,14 +84,16 @@ impl Report<'_> {
         self.custom_rules.iter().find(|rule| rule.id == id).or_else(|| catalog::find(id))
     }
 
-    /// For consumers that keep only the first so many.
+    /// For consumers that keep only the first so many. A flood in one file does not push out its equals in others.
     fn worst_first(&self) -> Vec<&Located> {
-        let mut findings: Vec<&Located> = self.findings.iter().collect();
-        findings.sort_by_cached_key(|located| {
+        const FLOOD: usize = 1000;
+        let files = self.findings.chunk_by(|a, b| a.finding.place.file == b.finding.place.file);
+        let mut findings: Vec<(usize, &Located)> = files.flat_map(|file| file.iter().enumerate()).collect();
+        findings.sort_by_cached_key(|(nth, located)| {
             let score = self.rule(&located.finding.rule).and_then(|rule| rule.security_severity);
-            Reverse((located.finding.level, (score.unwrap_or_default() * 10.0) as u32))
+            (Reverse((located.finding.level, (score.unwrap_or_default() * 10.0) as u32)), nth / FLOOD)
         });
-        findings
+        findings.into_iter().map(|(_, located)| located).collect()
     }
 }
 

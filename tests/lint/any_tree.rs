@@ -210,6 +210,13 @@ fn a_hundred_thousand_findings() {
 }
 
 #[test]
+fn a_flood_in_one_file_does_not_push_the_others_out_of_a_sarif_log() {
+    let project = project();
+    project.write("many.sh", "eval \"$1\"\n".repeat(25_001));
+    assert_eq!(others(&project.lint(&[])).len(), 24_999);
+}
+
+#[test]
 fn neither_a_nul_nor_a_coding_line_hides_a_script() {
     let project = project();
     project.write("script", "#!/bin/sh\n# \0\0\0\neval \"$1\"\n").write("nul.py", format!("\0{BAD}"));
