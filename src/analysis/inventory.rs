@@ -61,7 +61,7 @@ impl Analysis<'_> {
             Language::Python | Language::Rust => Home::of_file(&Rc::new(Module::whole(source.clone()))),
             _ => Home::of_file(&Rc::new(Module::of_code(source.clone(), Vec::new()))),
         };
-        let mut engine = Engine::new(&self.project, &knowledge, &home).with_own_calls();
+        let mut engine = Engine::new(&self.project, &knowledge, &home).taking_stock();
         let module = &home.module;
         let mut outcomes: Vec<_> = home.all_items().iter().map(|(inner, at)| engine.run(inner, *at)).collect();
         inventory.items = module.top.items.iter().flat_map(|item| module.full_code(item)).collect();

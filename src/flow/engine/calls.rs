@@ -383,7 +383,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn note_call(&mut self, name: String, args: &[Argument], span: Span) {
-        if self.notes_own_calls && self.is_at_root() {
+        if self.takes_stock && self.is_at_root() {
             let call = Invocation { name: name.into(), receiver: None, args: args.to_vec(), span };
             self.emit(span, What::OwnCall(call));
         }

@@ -48,6 +48,11 @@ impl Engine<'_> {
         let mut value = Value::None;
         for statement in statements {
             self.may_raise();
+            if !self.state.live && self.takes_stock && self.is_at_root() {
+                self.state = State::default();
+                self.eval(statement);
+                self.state = State::dead();
+            }
             value = self.eval(statement);
         }
         value
@@ -104,8 +109,8 @@ impl Engine<'_> {
 
     pub(super) fn split(&mut self, value: Value) -> Fork {
         let (state, test) = (self.take_state(), test_of(&value));
-        let (holds, fails) = match value.truth() {
-            Some(true) => (state.assuming(&test.holds), State::dead()),
+        let (holds, fails) = match value.truth().filter(|_| !(self.takes_stock && self.is_at_root())) {
+ Some(true) => (state.assuming(&test.holds), State::dead()),
             Some(false) => (State::dead(), state.assuming(&test.fails)),
             None => (state.clone().assuming(&test.holds), state.assuming(&test.fails)),
         };

@@ -36,11 +36,10 @@ impl Engine<'_> {
         self.within(self.frame_of(callable, &function), state, |this| {
             let route = route.or_else(|| this.route(&function));
             this.frame.answers_in_html = this.answers_in_html(&function, route.as_ref());
-            function
-                .params
-                .iter()
-                .filter_map(|param| param.default.as_ref())
-                .for_each(|default| drop(this.eval(default)));
+            for (param, default) in function.params.iter().filter_map(|param| Some((param, param.default.as_ref()?))) {
+                let value = this.eval(default);
+                param.pattern.last_name().inspect(|name| this.stored(name, None, &value, param.pattern.span.to(default.span)));
+            }
             let callers = if is_private(callable, &function) { mix(callable.id(), "callers") } else { 0 };
             let passed = this.wanted.contains(&callers).then(|| this.passed_by_callers(callable, &function)).flatten();
             let mut values = Vec::new();

@@ -71,7 +71,7 @@ impl Engine<'_> {
         let name: Name = callable.name().into();
         let own_args = &args[usize::from(callable.is_method()).min(args.len())..];
         if !name.is_empty() && self.is_at_root() {
-            if self.notes_own_calls {
+            if self.takes_stock {
                 self.note_own_call(callable, &args, span);
             }
             if self.runs_shell_through(&Invocation {

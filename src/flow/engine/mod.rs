@@ -61,7 +61,7 @@ pub struct Engine<'a> {
     round: Round,
     script: script::Context,
     steps: usize,
-    notes_own_calls: bool,
+    takes_stock: bool,
 }
 
 /// What one run of a root gathers. Nothing outlives it, so a root's findings never depend on the roots before it.
@@ -112,13 +112,13 @@ impl<'a> Engine<'a> {
             round: Round::default(),
             script: script::Context::default(),
             steps: 0,
-            notes_own_calls: false,
+            takes_stock: false,
         }
     }
 
-    /// Also reports the calls of the project's own functions, which no built-in rule needs.
-    pub fn with_own_calls(self) -> Self {
-        Self { notes_own_calls: true, ..self }
+    /// Also runs dead code, and reports the calls of the project's own functions. No built-in rule needs either.
+    pub fn taking_stock(self) -> Self {
+        Self { takes_stock: true, ..self }
     }
 
     /// Runs a Python or Rust item.

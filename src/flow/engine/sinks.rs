@@ -28,12 +28,23 @@ impl Engine<'_> {
                 self.doubt(value);
             }
         }
+        if call.value("shell").and_then(Value::truth) == Some(true) && self.is_foreign_runner(call) {
+            call.pick("0|args|cmd|command").inspect(|command| self.reach(Danger::Shell, call, (*command).clone()));
+        }
         for row in tables.sinks_of(&call.name) {
             let Some(argument) = argument_of(row, call) else { continue };
             if self.applies(row, call) {
                 self.reach(row.kind, call, argument);
             }
         }
+    }
+
+    /// Whether this is a call that neither the tables nor the project's own code explain.
+    fn is_foreign_runner(&mut self, call: &Invocation) -> bool {
+        let symbol = Opaque::symbol(call.name.clone(), self.place(call.span));
+        let is_own_method = call.receiver.as_ref().and_then(|receiver| receiver.value.opaque()).is_some_and(|object| object.class.is_some());
+        let is_known = self.tables.models(&call.name) || !call.name.contains('.') || super::methods::is_common(call.method());
+        !is_known && !is_own_method && !call.method().starts_with("assert") && !matches!(self.resolve(&symbol), Some(Value::Function(_) | Value::Class(_)))
     }
 
     fn applies(&mut self, row: &tables::Sink, call: &Invocation) -> bool {
@@ -66,6 +77,10 @@ impl Engine<'_> {
                     _ => option.clone(),
                 });
                 self.shell_text(&name, &Argument { value: script, ..argument }, call.span);
+            }
+            // Django's `extra` takes clauses, which need not read like SQL.
+            Danger::Sql if matches!(argument.value, Value::List(_)) && call.method() == "extra" => {
+                self.sink(danger, &name, Argument { value: argument.value.element(), ..argument }, call.span);
             }
             Danger::Sql => {
                 let is_database = !call.name.starts_with('?')

@@ -35,6 +35,7 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
         std::iter::successors(part.taint.as_deref().filter(|_| outside.is_some()), |step| step.previous.as_deref());
     finding.flow = steps.map(|step| Label { place: step.place.clone(), text: step.text.clone() }).collect();
     finding.flow.reverse();
+    finding.flow.dedup_by(|later, earlier| later.text == earlier.text);
     finding.flow.retain(|step| {
         !runs_download || step.place.file != finding.place.file || !finding.place.span.contains(step.place.span)
     });
