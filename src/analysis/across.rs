@@ -9,16 +9,19 @@ use rayon::prelude::*;
 use super::{Analysis, Learnt, gap};
 use crate::finding::Finding;
 use crate::flow::home::Home;
-use crate::flow::project::{Carrier, Knowledge};
+use crate::flow::project::{Carrier, Knowledge, module_stem};
+use crate::flow::tables::first_segment;
 use crate::lower::module::{Module, mentions};
 use crate::rules::code;
-use crate::source::{FileName, Source, Span};
+use crate::source::{FileName, Language, Source, Span};
+use crate::triage::imports::{self, Imports};
+use crate::triage::words::word_at;
 
 /// In one file: the names whose users are to be run, and the offsets of further items.
 #[derive(Default)]
 struct Task {
-    /// Each with its class, if it is a member, and whether this file defines it.
-    names: BTreeSet<(String, Option<String>, bool)>,
+    /// Each with its class, if it is a member, and the file that defines it.
+    names: BTreeSet<(String, Option<String>, FileName)>,
     offsets: BTreeSet<usize>,
 }
 
@@ -107,9 +110,7 @@ fn add_users(carrier: Carrier, knowledge: &mut Knowledge, tasks: &mut BTreeMap<F
     for file in knowledge.importers(&carrier.file, imported).chain([&carrier.file]) {
         tasks.entry(file.clone()).or_default().names.insert((
             carrier.name.clone(),
-            carrier.class.clone(),
-            *file == carrier.file,
-        ));
+            carrier.class.clone(), carrier.file.clone()));
     }
     knowledge.carriers.insert(carrier.id, carrier.summary);
     knowledge.carrier_names.insert(carrier.name);
@@ -120,30 +121,41 @@ fn add_users(carrier: Carrier, knowledge: &mut Knowledge, tasks: &mut BTreeMap<F
 fn may_be_instance(before: &str, class: &str, name: &str, text: &str) -> bool {
     let Some(owner) = before.strip_suffix('.').or(before.strip_suffix("::")) else { return false };
     let variable = owner.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-    let is_named_after = || class.to_ascii_lowercase().contains(&variable.trim_matches('_').to_ascii_lowercase());
+    let is_named_after = || !variable.is_empty() && class.to_ascii_lowercase().contains(&variable.trim_matches('_').to_ascii_lowercase());
     let is_given = || [" = ", ": ", ": &"].iter().any(|link| text.contains(&format!("{variable}{link}{class}")));
-    name.len() > 8 || matches!(variable, "self" | "cls" | "Self") || is_named_after() || is_given()
+    name.len() > 8 || before.rsplit('\n').next().is_some_and(|line| line.contains(class)) || matches!(variable, "self" | "cls" | "Self") || is_named_after() || is_given()
+}
+
+/// Whether an import that brings in `name`, or its module, can lead to `origin` and not to another package.
+fn may_import(source: &Source, imports: &Imports, origin: &FileName, name: &str) -> bool {
+    let leads_there = |path: &str| match path.len() - path.trim_start_matches('.').len() {
+        0 => origin.path().with_extension("").iter().any(|part| part == first_segment(path)),
+        dots => source.name.path().ancestors().nth(dots).is_some_and(|package| origin.path().starts_with(package)),
+    };
+    let is_about = |local: &str, path: &str| local == "*" || [name, module_stem(origin)].iter().any(|word| path.split('.').any(|part| part == *word));
+    source.language == Language::Rust || imports.bindings.iter().any(|(local, path)| (is_about(local, path) || local == path) && leads_there(path))
 }
 
 /// Where the file uses the task's names, under their aliases too.
 fn uses(source: &Source, task: &Task) -> BTreeSet<usize> {
     let (text, mut offsets) = (source.text.as_str(), task.offsets.clone());
     let all = |word| mentions(text, word, Span::new(0, text.len()));
-    let imports = crate::triage::imports::scan(source);
-    for (name, class, is_own) in &task.names {
-        if class.as_ref().is_some_and(|class| all(class).next().is_none()) {
+    let imports = imports::scan(source);
+    for (name, class, origin) in &task.names {
+        let is_own = *origin == source.name;
+        if !is_own && (class.as_ref().is_some_and(|class| all(class).next().is_none()) || !may_import(source, &imports, origin, class.as_ref().unwrap_or(name))) {
             continue;
         }
         // Another file's function has to be imported, or be named with its module.
         let is_imported = || {
             all(name).any(|at| imports.is_in_statement(at)) || imports.bindings.iter().any(|(local, _)| local == "*")
         };
-        let is_in_scope = class.is_some() || *is_own || is_imported();
+        let is_in_scope = class.is_some() || is_own || is_imported();
         for at in all(name).filter(|at| is_in_scope || text[..*at].ends_with(['.', ':'])) {
             let before = &text[..at];
             match text[at + name.len()..].strip_prefix(" as ") {
-                Some(rest) => offsets.extend(all(crate::triage::words::word_at(rest, 0)).skip(1)),
-                None if before.ends_with("def ") || before.ends_with("fn ") => {}
+                Some(rest) => offsets.extend(all(word_at(rest, 0)).skip(1)),
+                None if before.ends_with("def ") || before.ends_with("fn ") || text[at + name.len()..].starts_with(" = ") => {}
                 None if class.as_ref().is_some_and(|class| !may_be_instance(before, class, name, text)) => {}
                 None => drop(offsets.insert(at)),
             }

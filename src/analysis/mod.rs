@@ -65,7 +65,7 @@ impl<'a> Analysis<'a> {
         if has_lists || !hits.is_empty() {
             let module = if has_lists { Module::whole(source.clone()) } else { Module::on_demand(source.clone()) };
             let home = Home::of_file(&Rc::new(module.with_imports(imports)));
-            let roots = if self.exhaustive { home.all_items() } else { triggers::roots(&home, &hits) };
+            let roots = if self.exhaustive { home.all_items() } else { triggers::roots(&home, &hits, tables) };
             let is_exhausted = self.run_roots(&home, &roots, &Knowledge::default(), &mut learnt);
             if has_lists {
                 let items: Vec<_> = home.scope.items.iter().flat_map(|item| home.module.full_code(item)).collect();

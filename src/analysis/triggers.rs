@@ -7,7 +7,7 @@ use crate::flow::home::Home;
 use crate::flow::safety::Danger;
 use crate::flow::tables::{Condition, Tables, expand, is_near, last_segment};
 use crate::flow::value::Value;
-use crate::rules::code::may_fail_open;
+use crate::rules::code::{is_check, may_fail_open};
 use crate::source::{Language, Source};
 use crate::triage::imports::Imports;
 use crate::triage::words::word_at;
@@ -22,25 +22,32 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
     };
     let names =
         |patterns: &[String]| patterns.iter().flat_map(|pattern| expand(pattern)).partition::<Vec<_>, _>(is_member);
-    let mut add_calls = |calls: &[String], when: &Option<Condition>, near: &[String], end: &str| {
+    let texts = |texts: &str| texts.split_terminator('|').flat_map(|text| spelled_out(text, tables)).collect::<Vec<_>>();
+    let needs = |near: &[String], beside: &[String]| Needs {
+        near: near.to_vec(),
+        beside: beside.iter().map(|list| texts(list)).collect(),
+        ..Needs::default()
+    };
+    let mut add_calls = |calls: &[String], when: &Option<Condition>, needs: Needs, end: &str| {
         let (members, exact) = names(calls);
         let keywords = when.as_ref().filter(|_| !members.is_empty()).and_then(keyword_cues);
-        let cues = keywords
-            .unwrap_or_else(|| members.iter().map(|name| Cue::new(&format!(".{}{end}", last_segment(name)))).collect());
-        let beside = Vec::from_iter((end == "(!").then(|| tables.words("sql").to_vec()));
-        triggers.add(cues, exact, Needs { near: near.to_vec(), beside, ..Needs::default() });
+        let by_name = || members.iter().map(|name| Cue::new(&format!(".{}{end}", last_segment(name)))).collect();
+        triggers.add(keywords.unwrap_or_else(by_name), exact, needs);
     };
     for sink in rows.sink.iter().filter(|sink| sink.kind.needs_proof()) {
-        add_calls(&sink.calls, &sink.when, &sink.near, if sink.kind == Danger::Sql { "(!" } else { "(" });
+        match sink.kind {
+            Danger::Sql => add_calls(&sink.calls, &sink.when, needs(&sink.near, &["@sql".into()]), "(!"),
+            _ => add_calls(&sink.calls, &sink.when, needs(&sink.near, &sink.beside), "("),
+        }
     }
-    rows.misuse.iter().for_each(|row| add_calls(&row.calls, &row.when, &row.near, "("));
+    rows.misuse.iter().for_each(|row| add_calls(&row.calls, &row.when, needs(&row.near, &row.beside), "("));
     for row in rows.misuse.iter().filter(|row| !row.settings.is_empty()) {
         let cues = row
             .settings
             .iter()
             .flat_map(|pattern| expand(pattern))
             .map(|name| setting_cue(last_segment(&name), row.when.as_ref()));
-        triggers.add(cues, [], Needs { near: row.near.clone(), ..Needs::default() });
+        triggers.add(cues, [], needs(&row.near, &row.beside));
     }
 
     // A source that is a member of a library's type is found from where a value of that type is made.
@@ -59,39 +66,28 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
             .imports
             .iter()
             .flat_map(|word| if word == "@frameworks" { rows.frameworks.clone() } else { vec![word.clone()] });
-        let beside =
-            row.beside.iter().map(|texts| texts.split('|').flat_map(|text| spelled_out(text, tables)).collect());
-        let needs = Needs {
-            imports: imports.collect(),
-            files: row.files.clone(),
-            beside: beside.collect(),
-            ..Needs::default()
-        };
+        let needs = Needs { imports: imports.collect(), files: row.files.clone(), line: texts(&row.line), ..needs(&[], &row.beside) };
         triggers.add(
             row.words.iter().map(|word| Cue::new(word)),
             row.calls.iter().flat_map(|pattern| expand(pattern)),
             needs,
         );
     }
-    let (keyword, error_paths) = if language == Language::Python {
-        ("def ", &["except", "suppress(", "finally"][..])
-    } else {
-        ("fn ", &["Err(", "Ok(", "_or(", "_or_else(", "is_err"][..])
-    };
-    let beside = vec![error_paths.iter().map(|text| (*text).to_owned()).collect()];
-    triggers.add([Cue::new(keyword)], [], Needs { is_definition: true, beside, ..Needs::default() });
+    let keyword = if language == Language::Python { "def " } else { "fn " };
+    triggers.add([Cue::new(keyword)], [], Needs { is_definition: true, ..Needs::default() });
     triggers
 }
 
-/// `@list` is each word of a vocabulary, and `@list"` each with a quote after it.
+/// `@list` is each word of a vocabulary, `@list"` each as the end of a key, and `@list=` each as the end of a name.
 fn spelled_out(text: &str, tables: &Tables) -> Vec<String> {
-    match text.strip_prefix('@').map(|list| list.strip_suffix('"').map_or((list, false), |list| (list, true))) {
-        Some((list, true)) => {
-            tables.words(list).iter().flat_map(|word| [format!("{word}\""), format!("{word}'")]).collect()
-        }
-        Some((list, false)) => tables.words(list).to_vec(),
-        None => vec![text.to_owned()],
-    }
+    let Some(list) = text.strip_prefix('@') else { return vec![text.to_owned()] };
+    let ends: &[&str] = match list.chars().last() {
+        Some('"') => &["\"", "'"],
+        Some('=') => &["=", " =", " +=", ":", "(", "\"", "'", ","],
+        _ => &[""],
+    };
+    let words = tables.words(list.trim_end_matches(['"', '=']));
+    words.iter().flat_map(|word| ends.iter().map(move |end| format!("{word}{end}"))).collect()
 }
 
 /// A method that matters only with some keyword is found by that keyword, which is rarer.
@@ -113,8 +109,10 @@ pub fn hits<'a>(triggers: &'a Triggers, source: &Source, imports: &Imports, tabl
     let text = &source.text;
     let mut hits = triggers.find(text, imports);
     hits.retain(|hit| {
-        let after_keyword = || hit.offset + word_at(text, hit.offset).len() + 1;
-        !hit.needs.is_definition || may_fail_open(word_at(text, after_keyword()), tables)
+        match hit.needs.is_definition {
+            true => is_check(defined_name(text, hit), tables),
+            false => hit.needs.is_met_on_line(text, hit.offset),
+        }
     });
     let mut verdicts = Vec::<(&Needs, bool)>::new();
     hits.retain(|hit| {
@@ -128,7 +126,11 @@ pub fn hits<'a>(triggers: &'a Triggers, source: &Source, imports: &Imports, tabl
     hits
 }
 
-pub fn roots(file: &Rc<Home>, hits: &[Hit<'_>]) -> Vec<Root> {
+fn defined_name<'a>(text: &'a str, hit: &Hit<'_>) -> &'a str {
+    word_at(text, hit.offset + word_at(text, hit.offset).len() + 1)
+}
+
+pub fn roots(file: &Rc<Home>, hits: &[Hit<'_>], tables: &Tables) -> Vec<Root> {
     let (mut roots, mut ruled_out) = (Vec::<Root>::new(), Vec::<(usize, *const Needs)>::new());
     for hit in hits
         .iter()
@@ -143,7 +145,10 @@ pub fn roots(file: &Rc<Home>, hits: &[Hit<'_>]) -> Vec<Root> {
         if ruled_out.contains(&(span.start, hit.needs)) {
             continue;
         }
-        if hit.needs.is_met_in(file.module.source.slice(span)) {
+        let (source, code) = (&file.module.source, file.module.source.slice(span));
+        if hit.needs.is_definition {
+            roots.extend(may_fail_open(defined_name(&source.text, hit), code, source.language, tables).then_some((home, at)));
+        } else if hit.needs.is_met_in(code) {
             roots.push((home, at));
         } else {
             ruled_out.push((span.start, hit.needs));

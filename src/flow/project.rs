@@ -80,7 +80,7 @@ impl Knowledge {
 }
 
 /// The name that a file is imported by.
-fn module_stem(file: &FileName) -> &str {
+pub fn module_stem(file: &FileName) -> &str {
     let stem = file.base().split('.').next().unwrap_or_default();
     match stem {
         "__init__" | "mod" => file.path().parent().and_then(Path::file_name).and_then(|n| n.to_str()).unwrap_or(stem),

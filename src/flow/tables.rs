@@ -51,6 +51,10 @@ pub struct Sink {
     /// The call counts only in a file whose text has one of these.
     #[serde(default)]
     pub near: Vec<String>,
+    /// Built-in rows only: as in a trigger row.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub beside: Vec<String>,
 }
 
 /// A call or a setting that is a fault whatever data it gets.
@@ -71,6 +75,9 @@ pub struct Misuse {
     pub unless: Option<Condition>,
     #[serde(default)]
     pub near: Vec<String>,
+    /// As in a trigger row: what a function must hold for this row to be met in it.
+    #[serde(default)]
+    pub beside: Vec<String>,
     pub message: String,
     pub help: String,
 }
@@ -180,6 +187,9 @@ pub struct TriggerRow {
     /// They count only in a file with one of these in its path.
     #[serde(default)]
     pub files: Vec<String>,
+    /// They count only on a line with one of these, which have `|` between them.
+    #[serde(default)]
+    pub line: String,
     /// They count only in a file that imports one of these, and only in a function that has one of `beside`.
     #[serde(default)]
     pub imports: Vec<String>,
@@ -338,6 +348,12 @@ impl Tables {
     /// A list of `rules/flow/words.toml`.
     pub fn words(&self, list: &str) -> &[String] {
         self.rows.vocabulary.get(list).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the code has one of a list's texts, in any case.
+    pub fn mentions(&self, list: &str, code: &str) -> bool {
+        let code = code.to_ascii_lowercase();
+        self.words(list).iter().any(|text| memchr::memmem::find(code.as_bytes(), text.as_bytes()).is_some())
     }
 
     pub fn is_standard(&self, name: &str) -> bool {

@@ -90,12 +90,25 @@ pub struct Needs {
     pub files: Vec<String>,
     /// The function has a text of each of these lists, in any case.
     pub beside: Vec<Vec<String>>,
+    /// The line has one of these, in any case.
+    pub line: Vec<String>,
     /// The word starts a definition, which counts if its name is that of a check.
     pub is_definition: bool,
     pub searchers: OnceLock<Vec<AhoCorasick>>,
 }
 
 impl Needs {
+    pub fn is_met_on_line(&self, text: &str, offset: usize) -> bool {
+        /// How far a line is read to each side.
+        const REACH: usize = 200;
+        if self.line.is_empty() {
+            return true;
+        }
+        let (before, after) = (&text[text.floor_char_boundary(offset.saturating_sub(REACH))..offset], &text[offset..text.floor_char_boundary(offset + REACH)]);
+        let line = [before.rsplit('\n').next().unwrap_or(before), after.split('\n').next().unwrap_or(after)].concat().to_ascii_lowercase();
+        self.line.iter().any(|wanted| line.contains(wanted.as_str()))
+    }
+
     pub fn is_met_in(&self, code: &str) -> bool {
         let build = |texts| {
             AhoCorasick::builder()

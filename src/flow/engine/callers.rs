@@ -10,8 +10,9 @@ use crate::flow::value::{Argument, Value, mix};
 use crate::lower::model::{Function, Kind};
 use crate::source::Place;
 
-/// A function whose callers are longer than this in all counts as public.
-const MOST_CALLER_BYTES: usize = 48 << 10;
+/// A function whose callers are longer than this in all counts as public. Rust's long functions are mostly private.
+const MOST_CALLER_BYTES: usize = 8 << 10;
+const MOST_RUST_CALLER_BYTES: usize = 64 << 10;
 
 /// A private function, and the calls of it that were met.
 pub struct Watch {
@@ -97,7 +98,7 @@ impl Engine<'_> {
         };
         let is_recursive = own.module.mentions(name, callable.span()).count() > 1;
         users.retain(|user| is_recursive || !is_definition(user));
-        (users.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum::<usize>() <= MOST_CALLER_BYTES)
+        (users.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum::<usize>() <= if self.is_rust() { MOST_RUST_CALLER_BYTES } else { MOST_CALLER_BYTES })
             .then_some(users)
     }
 }

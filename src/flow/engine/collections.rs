@@ -102,7 +102,7 @@ impl Engine<'_> {
                         .into(),
                 }
             }
-            ("append" | "add" | "extend" | "update" | "put" | "appendleft" | "insert" | "push_back", [.., added])
+            ("append" | "add" | "extend" | "update" | "put" | "appendleft" | "insert" | "push" | "push_back", [.., added])
                 if object.class.is_none() =>
             {
                 let is_kept = added.value.is_tainted()

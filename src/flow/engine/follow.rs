@@ -16,9 +16,13 @@ use crate::source::Span;
 /// Below this depth, a function that only fetches outside data is not run again: its summary stands for it.
 const MAX_CARRIER_DEPTH: usize = 8;
 /// A request's data is followed to any depth. What a server, a socket or an archive gave soon becomes the program's own
-/// data, and is followed only this many calls down, and into this many bytes of code from one root.
+/// data, and is followed only this many calls down.
 const MAX_NEARBY_DEPTH: usize = 2;
-const MOST_SPENT: usize = 8 << 10;
+/// How many bytes of code are followed from one root, by the reason. For a request's data, short functions are free.
+const MOST_FOR_REQUESTS: usize = 16 << 10;
+const MOST_FOR_NEARBY: usize = 6 << 10;
+const MOST_FOR_PROOFS: usize = 3 << 10;
+const SHORT: usize = 500;
 
 /// What a call gives, and the new values of the arguments that it changed, by where each is written.
 pub struct Effects {
@@ -40,7 +44,7 @@ impl Engine<'_> {
     pub(super) fn is_worth_following(&self, args: &[Argument]) -> bool {
         let is_state = |part: &Opaque| part.is(Marks::PARSED | Marks::CHANGED) && part.file.is_some();
         let is_nearby = |part: &Opaque| part.is_tainted() || part.is(Marks::CARRIER) || is_state(part);
-        let is_near = self.frame.depth < MAX_NEARBY_DEPTH && self.round.spent < MOST_SPENT;
+        let is_near = self.frame.depth < MAX_NEARBY_DEPTH && self.round.spent < MOST_FOR_NEARBY;
         args.iter().any(|arg| arg.value.find(|part| part.is_from_request() || (is_near && is_nearby(part))).is_some())
     }
 
@@ -50,15 +54,25 @@ impl Engine<'_> {
         let carried = self.knowledge.carriers.get(&callable.id());
         let gives_request = matches!(carried, Some(Some(Summary { outside: Outside::Request, .. })));
         let takes_request = args.iter().any(|arg| arg.value.find(Opaque::is_from_request).is_some());
-        if gives_request || takes_request || matches!(callable.definition, Definition::Nested(_)) {
+        let size = callable.span().range().len();
+        let sees_outside_data = || callable.captured.iter().any(|(_, value)| value.is_tainted());
+        if matches!(callable.definition, Definition::Nested(_)) && (size <= SHORT || callable.name().is_empty() || sees_outside_data()) {
             return true;
         }
-        let size = callable.span().range().len();
+        let is_for_request = gives_request || takes_request;
         let is_nearby = self.is_worth_following(args) || (carried.is_some() && self.frame.depth < MAX_NEARBY_DEPTH);
-        let may_exit = size < 600 && EXITS.iter().any(|word| callable.name().contains(word));
-        let is_followed = (is_nearby || may_exit || self.is_wanted(span)) && self.round.spent + size <= MOST_SPENT;
-        if is_followed && self.round.known.insert(mix(callable.id(), "paid"), Value::None).is_none() {
-            self.round.spent += size;
+        let may_exit = size <= SHORT && EXITS.iter().any(|word| callable.name().contains(word));
+        let is_paid = self.round.paid.contains(&callable.id());
+        let (cost, most) = match () {
+            () if is_for_request => (size.saturating_sub(SHORT), MOST_FOR_REQUESTS),
+            () if is_nearby => (size, MOST_FOR_NEARBY),
+            () if may_exit || self.is_wanted(span) => (size, MOST_FOR_PROOFS),
+            () => return false,
+        };
+        let is_followed = is_paid || self.round.spent + cost <= most;
+        if is_followed && !is_paid {
+            self.round.paid.insert(callable.id());
+            self.round.spent += cost;
         }
         is_followed
     }

@@ -19,12 +19,11 @@ const MAX_NESTING: usize = 4;
 
 impl Engine<'_> {
     pub(super) fn launch_list(&mut self, name: &Name, list: &Argument, stdin: Option<&Value>, span: Span) {
+        // The program may be a constant that is kept elsewhere, if a flag after it says that it could be a shell.
+        if let Value::List(words) = &list.value && let [program, flag, ..] = words.items.as_slice() && flag.value.literal() == Some("-c") {
+            program.value.each_opaque(&mut |program| self.doubt(program));
+        }
         for option in list.value.options() {
-            if let Some(whole) =
-                option.opaque().filter(|whole| self.is_at_root() && !matches!(whole.origin, Origin::Parameter(_)))
-            {
-                self.doubt(whole);
-            }
             let words = match option {
                 Value::Text(_) => option.words(),
                 Value::List(list) if name.starts_with("pexpect") && list.items.len() == 1 => {

@@ -75,7 +75,9 @@ impl Engine<'_> {
         if let Some(class) =
             object.class.clone().or_else(|| object.is_tainted().then(|| self.class_of(object)).flatten())
         {
-            return self.instance_member(object, &class, name, part, span);
+            let is_own = matches!(&object.origin, Origin::Parameter(name) if &**name == "self");
+            let own = |part: &Rc<Opaque>| (is_own && !part.is(Marks::FIELD)).then(|| (**part).clone().marked(Marks::FIELD));
+            return self.instance_member(object, &class, name, part, span).map_opaques(&own);
         }
         if self.knowledge.carrier_names.contains(&**name) || self.wanted.contains(&object.root) {
             self.doubt(object);

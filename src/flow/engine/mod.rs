@@ -41,7 +41,7 @@ use crate::parse::syntax::deeper;
 use crate::source::{FileName, Language, Place, Span};
 
 /// How often a root is run again to learn more about the values at its sinks.
-const MAX_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 8;
 /// After this many steps in one root no further call is followed, and after the second figure the root is given up.
 const FOLLOW_STEPS: usize = 60_000;
 const MAX_STEPS: usize = 20_000_000;
@@ -84,7 +84,8 @@ struct Round {
     watch: Option<callers::Watch>,
     /// Values that went through what may be a check, each with the root that would tell.
     checks: Vec<(u64, u64)>,
-    /// How many bytes of code were followed for any reason but a request's data.
+    /// The functions that were followed, and what they cost.
+    paid: FxHashSet<u64>,
     spent: usize,
 }
 

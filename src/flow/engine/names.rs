@@ -8,6 +8,7 @@ use crate::finding::Label;
 use crate::flow::home::{Callable, Definition, Home};
 use crate::flow::project::{Carrier, Summary};
 use crate::flow::value::{Marks, Opaque, Origin, Value, mix};
+use crate::lower::commands::{Input, launches};
 use crate::lower::model::{Class, Function, Name};
 use crate::lower::module::MUTATORS;
 use crate::parse::outline::{ItemKind, word_at};
@@ -141,7 +142,7 @@ impl Engine<'_> {
     /// What `writers` store in the field or variable `id`, if that is worth looking into.
     pub(super) fn stored_by(&mut self, id: u64, writers: &[(Rc<Home>, usize)], is_wanted: bool) -> Option<Value> {
         /// Writers that are longer than this in all are not run.
-        const MOST_BYTES: usize = 12 << 10;
+        const MOST_BYTES: usize = 5 << 10;
         let mut writers = writers.to_vec();
         writers.dedup_by_key(|(home, at)| (home.id, *at));
         let bytes: usize = writers.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum();
@@ -218,40 +219,32 @@ impl Engine<'_> {
         }
     }
 
+    /// Whether code that is given this value may have a fault, though it holds no trigger and the value no outside data.
+    fn concerns_its_users(&self, value: &Value) -> bool {
+        let callee = if let Value::Partial(partial) = value { &partial.0 } else { value };
+        let is_sink = callee.has(Marks::SYMBOL) && callee.api().is_some_and(|api| self.tables.spells_sink(api));
+        let is_about = |list| self.tables.mentions(list, self.written(self.frame.context));
+        let starts_shell = |option: &Value| {
+            let Value::List(list) = option else { return false };
+            let words: Vec<_> = list.items.iter().map(|item| item.value.literal().unwrap_or("?")).collect();
+            launches(&words).iter().any(|launch| matches!(launch.runs, Some((_, Input::Words(_)))) || (launch.remote && launch.runs.is_some()))
+        };
+        match self.frame.function {
+            _ if value.is_in_shared_folder() || value.options().iter().any(starts_shell) => true,
+            None => is_sink,
+            Some(_) if value.has(Marks::RANDOM) => matches!(value, Value::Text(_) | Value::Opaque(_)) && is_about("alphabet"),
+            Some(_) => value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some() && is_about("state"),
+        }
+    }
+
     pub(super) fn export(&mut self, id: u64, owner: &Home, name: &str, value: &Value) {
         if !self.is_at_root() {
             return;
         }
-        let outside =
-            value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
-        let callee = if let Value::Partial(partial) = value { &partial.0 } else { value };
-        let is_sink = self.frame.function.is_none()
-            && callee.has(Marks::SYMBOL)
-            && callee.api().is_some_and(|api| self.tables.spells_sink(api));
-        let gives_request = value.find(Opaque::is_from_request).is_some();
-        let is_carrier =
-            value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
-        let is_state = value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some()
-            && self.frame.function.is_some()
-            && self
-                .tables
-                .words("state")
-                .iter()
-                .any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
-        let is_drawn = self.frame.function.is_some()
-            && matches!(value, Value::Text(_) | Value::Opaque(_))
-            && value.has(Marks::RANDOM)
-            && self
-                .tables
-                .words("alphabet")
-                .iter()
-                .any(|word| self.written(self.frame.context).to_ascii_lowercase().contains(word));
-        let is_state = is_state || is_drawn;
-        let starts_shell = matches!(value, Value::List(list) if list.builder.is_some() && list.items.get(1).is_some_and(|flag| flag.value.literal() == Some("-c")));
-        if outside.is_none() && !is_sink && !is_carrier && !is_state && !starts_shell && !value.is_in_shared_folder() {
-            return;
-        }
-        if !gives_request && !is_sink && self.knowledge.passes > 1 {
+        let outside = value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
+        let has_object = value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
+        let is_fresh = self.knowledge.passes <= 1 || value.find(Opaque::is_from_request).is_some();
+        if !(is_fresh && (outside.is_some() || has_object || self.concerns_its_users(value))) {
             return;
         }
         let summary = outside.and_then(|part| {

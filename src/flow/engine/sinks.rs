@@ -96,14 +96,17 @@ impl Engine<'_> {
                 let is_sql = |option: &&Value| {
                     looks_like_sql(&option.constant_text()) || (option.is_tainted() && (is_database || is_named_so))
                 };
-                let has_sql = |code: &str| self.tables.words("sql").iter().any(|word| code.contains(word));
                 if !argument.value.is_tainted()
-                    && !(self.is_at_root() && has_sql(&self.written(self.frame.context).to_ascii_lowercase()))
+                    && !(self.is_at_root() && self.tables.mentions("sql", self.written(self.frame.context)))
                 {
                     return;
                 }
                 if self.is_at_root() {
-                    argument.value.options().iter().filter_map(Value::opaque).for_each(|whole| self.doubt(whole));
+                    let is_named_query = |whole: &&Rc<Opaque>| match &whole.origin {
+                        Origin::Call(name) | Origin::Variable(name) => whole.made.is_none() || name.contains("quer") || name.contains("sql"),
+                        _ => false,
+                    };
+                    argument.value.options().iter().filter_map(Value::opaque).filter(is_named_query).for_each(|whole| self.doubt(whole));
                 }
                 let value = Value::any_of(argument.value.options().iter().filter(is_sql).cloned());
                 self.sink(danger, &name, Argument { value, ..argument }, call.span);

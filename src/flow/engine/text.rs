@@ -43,7 +43,7 @@ impl Engine<'_> {
                 Value::joined_path(&call.inputs().into_iter().map(|input| input.value).collect::<Vec<_>>())
             }
             "join" if call.args.len() == 1 => joined(first?, text),
-            "push_str" | "push" if self.is_rust() => {
+            "push_str" | "push" if self.is_rust() && !text.has(Marks::PARSED) => {
                 let is_character = call.method() == "push_str"
                     || self.written(call.args.first()?.span).starts_with('\'')
                     || first?.opaque().is_some_and(|o| o.op() == "item");

@@ -13,6 +13,9 @@ use crate::parse::syntax::Grammar;
 use crate::source::Span;
 
 pub fn lower(fragment: Fragment<'_>) -> Lowered {
+    // The grammar takes no type's name for that of a macro, and snapbox's `str!` is all over the tests that use it.
+    let renamed = fragment.code.contains("str![").then(|| fragment.code.replace("str![", "stR!["));
+    let fragment = Fragment { code: renamed.as_deref().unwrap_or(fragment.code), ..fragment };
     fragment.lower(Grammar::Rust, |reader, root| Rust { reader, macro_depth: 0 }.statements(root))
 }
 

@@ -40,8 +40,21 @@ fn gives_verdicts(name: &str) -> bool {
         .is_some_and(|first| matches!(first, "check" | "validate" | "evaluate" | "review" | "judge" | "gate"))
 }
 
-pub fn may_fail_open(name: &str, tables: &Tables) -> bool {
+pub fn is_check(name: &str, tables: &Tables) -> bool {
     open_answer(name, tables).is_some() || gives_verdicts(name)
+}
+
+/// Whether the text of a check holds an error path, and after it an open answer. This needs no parse.
+pub fn may_fail_open(name: &str, code: &str, language: Language, tables: &Tables) -> bool {
+    let starts: &[&str] = if language == Language::Python { &["except", "suppress(", "finally"] } else { &["Err(", "Ok(", "_or(", "_or_else(", "is_err"] };
+    let Some(start) = starts.iter().filter_map(|start| code.find(start)).min() else { return false };
+    let answers: &[&str] = match open_answer(name, tables) {
+        Some(false) => &["false"],
+        Some(true) => &["true", "ok(())", "allow", "pass", "granted", "permit"],
+        None => &["=true", ": true", "allow\"", ".allow", "pass\"", ".pass", "granted", "permit"],
+    };
+    let error_path = code[start..].to_ascii_lowercase();
+    answers.iter().any(|answer| error_path.contains(answer))
 }
 
 pub fn check(source: &Source, code: &[Expr], tables: &Tables) -> Vec<Finding> {

@@ -4,7 +4,8 @@ use super::advice;
 use crate::finding::{Finding, Label, Level};
 use crate::flow::events::{Event, Sink, What};
 use crate::flow::safety::Danger;
-use crate::flow::value::{Marks, Opaque, Origin, Outside, Part};
+use crate::flow::value::{Marks, Opaque, Origin, Outside, Part, Value};
+use crate::lower::model::Quoting;
 use crate::source::{Language, brief};
 
 pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
@@ -18,7 +19,11 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
     let outside = part.taint.as_ref().filter(|_| part.is_tainted()).map(|step| step.outside);
     // A server that the program chose to ask is trusted more than a visitor.
     let is_followed_link = sink.danger == Danger::Url && outside == Some(Outside::Response);
-    let level = if outside.is_some() && !runs_download && !is_followed_link { Level::Error } else { Level::Warning };
+    let level = match outside {
+        Some(_) if !runs_download && !is_followed_link => Level::Error,
+        None if names_own_table(sink) || runs_configured_command(event, sink) => Level::Note,
+        _ => Level::Warning,
+    };
     let message = match outside {
         _ if runs_download => format!("`{}` runs what a server sends, with no check of what that is.", sink.name),
         Some(outside) => format!("{} {what}.", capitalised(outside.describe())),
@@ -58,6 +63,34 @@ fn shell_use(event: &Event, sink: &Sink) -> Option<Finding> {
         .help(advice::safe_form(event, sink))
         .fix(super::fixes::for_sink(event, sink))
     })
+}
+
+/// A table or a column cannot be bound, and one that an object keeps in a field is its schema rather than its input.
+fn names_own_table(sink: &Sink) -> bool {
+    let is_name = |before: &str, hole: &Opaque| {
+        let is_value = before.matches('\'').count() % 2 == 1 || before.trim_end().ends_with(['=', '<', '>', '"']);
+        hole.safe.covers(Danger::Sql, Quoting::Bare) || (hole.is(Marks::FIELD) && !is_value)
+    };
+    let has_only_names = |query: &Value| {
+        let mut before = String::new();
+        query.parts().iter().all(|part| {
+            before.push_str(part.literal().unwrap_or_default());
+            part.hole().is_none_or(|hole| is_name(&before, hole))
+        })
+    };
+    sink.danger == Danger::Sql && sink.argument.value.options().iter().all(has_only_names)
+}
+
+/// `eval $PAGER_COMMAND file`, in a script that shares its variables with others: the variable is meant to be code.
+fn runs_configured_command(event: &Event, sink: &Sink) -> bool {
+    let text = &event.source().text;
+    let is_setting = |first: &Part| first.hole().is_some_and(|hole| hole.origin == Origin::Environment && !hole.is_tainted());
+    let is_configured = |command: &Value| match command.parts().as_slice() {
+        [first, rest @ ..] => is_setting(first) && rest.iter().all(|part| part.value().is_constant()),
+        [] => true,
+    };
+    let shares_variables = || !text.starts_with("#!") || text.lines().any(|line| line.trim_start().starts_with(". ") || line.contains("source "));
+    event.source().language == Language::Bash && sink.argument.value.options().iter().all(is_configured) && shares_variables()
 }
 
 fn is_whole_download(sink: &Sink) -> bool {

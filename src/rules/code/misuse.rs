@@ -79,9 +79,12 @@ fn level(row: &Misuse, event: &Event, call: Option<&Invocation>, events: &[Event
         }
         ("weak-hash", Some(call)) if !call.name.starts_with("crypt.") => {
             let line = event.source().lines_around(event.span);
+            // A long function may hash one thing and have a password for another, unless it hashes what it was sent.
+            let hashes_input = |other: &Event| matches!(&other.what, What::Call(call, _) if call.args.iter().any(|arg| arg.value.is_tainted()));
+            let is_one_task = event.context.range().len() < 1000 || events.iter().any(hashes_input);
             let is_for_security = mentions(tables, "security", function)
                 || mentions(tables, "security", line)
-                || mentions(tables, "credential", event.context_text());
+                || (is_one_task && mentions(tables, "credential", event.context_text()));
             let is_declared = call.value("usedforsecurity").is_some_and(|value| value.truth() == Some(true));
             Some(if is_for_security || is_declared { Level::Warning } else { Level::Note })
         }

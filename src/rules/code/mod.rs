@@ -13,7 +13,7 @@ mod syntax;
 mod unchecked;
 mod vocabulary;
 
-pub use fail_open::{check as check_functions, may_fail_open};
+pub use fail_open::{check as check_functions, is_check, may_fail_open};
 pub use gates::check as check_gates;
 
 use crate::finding::Finding;
