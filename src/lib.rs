@@ -2,7 +2,6 @@
 //!
 //! The library's public surface is the command line ([`run`]) and the command policy ([`policy`]), which a job runner
 //! or an agent's hook can embed.
-#![allow(dead_code, unused_variables, unused_imports)]
 
 // The vocabulary that all stages share.
 mod catalog;

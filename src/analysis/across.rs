@@ -110,7 +110,9 @@ fn add_users(carrier: Carrier, knowledge: &mut Knowledge, tasks: &mut BTreeMap<F
     for file in knowledge.importers(&carrier.file, imported).chain([&carrier.file]) {
         tasks.entry(file.clone()).or_default().names.insert((
             carrier.name.clone(),
-            carrier.class.clone(), carrier.file.clone()));
+            carrier.class.clone(),
+            carrier.file.clone(),
+        ));
     }
     knowledge.carriers.insert(carrier.id, carrier.summary);
     knowledge.carrier_names.insert(carrier.name);
@@ -121,9 +123,15 @@ fn add_users(carrier: Carrier, knowledge: &mut Knowledge, tasks: &mut BTreeMap<F
 fn may_be_instance(before: &str, class: &str, name: &str, text: &str) -> bool {
     let Some(owner) = before.strip_suffix('.').or(before.strip_suffix("::")) else { return false };
     let variable = owner.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-    let is_named_after = || !variable.is_empty() && class.to_ascii_lowercase().contains(&variable.trim_matches('_').to_ascii_lowercase());
+    let is_named_after = || {
+        !variable.is_empty() && class.to_ascii_lowercase().contains(&variable.trim_matches('_').to_ascii_lowercase())
+    };
     let is_given = || [" = ", ": ", ": &"].iter().any(|link| text.contains(&format!("{variable}{link}{class}")));
-    name.len() > 8 || before.rsplit('\n').next().is_some_and(|line| line.contains(class)) || matches!(variable, "self" | "cls" | "Self") || is_named_after() || is_given()
+    name.len() > 8
+        || before.rsplit('\n').next().is_some_and(|line| line.contains(class))
+        || matches!(variable, "self" | "cls" | "Self")
+        || is_named_after()
+        || is_given()
 }
 
 /// Whether an import that brings in `name`, or its module, can lead to `origin` and not to another package.
@@ -132,8 +140,11 @@ fn may_import(source: &Source, imports: &Imports, origin: &FileName, name: &str)
         0 => origin.path().with_extension("").iter().any(|part| part == first_segment(path)),
         dots => source.name.path().ancestors().nth(dots).is_some_and(|package| origin.path().starts_with(package)),
     };
-    let is_about = |local: &str, path: &str| local == "*" || [name, module_stem(origin)].iter().any(|word| path.split('.').any(|part| part == *word));
-    source.language == Language::Rust || imports.bindings.iter().any(|(local, path)| (is_about(local, path) || local == path) && leads_there(path))
+    let is_about = |local: &str, path: &str| {
+        local == "*" || [name, module_stem(origin)].iter().any(|word| path.split('.').any(|part| part == *word))
+    };
+    source.language == Language::Rust
+        || imports.bindings.iter().any(|(local, path)| (is_about(local, path) || local == path) && leads_there(path))
 }
 
 /// Where the file uses the task's names, under their aliases too.
@@ -143,7 +154,10 @@ fn uses(source: &Source, task: &Task) -> BTreeSet<usize> {
     let imports = imports::scan(source);
     for (name, class, origin) in &task.names {
         let is_own = *origin == source.name;
-        if !is_own && (class.as_ref().is_some_and(|class| all(class).next().is_none()) || !may_import(source, &imports, origin, class.as_ref().unwrap_or(name))) {
+        if !is_own
+            && (class.as_ref().is_some_and(|class| all(class).next().is_none())
+                || !may_import(source, &imports, origin, class.as_ref().unwrap_or(name)))
+        {
             continue;
         }
         // Another file's function has to be imported, or be named with its module.
@@ -155,7 +169,9 @@ fn uses(source: &Source, task: &Task) -> BTreeSet<usize> {
             let before = &text[..at];
             match text[at + name.len()..].strip_prefix(" as ") {
                 Some(rest) => offsets.extend(all(word_at(rest, 0)).skip(1)),
-                None if before.ends_with("def ") || before.ends_with("fn ") || text[at + name.len()..].starts_with(" = ") => {}
+                None if before.ends_with("def ")
+                    || before.ends_with("fn ")
+                    || text[at + name.len()..].starts_with(" = ") => {}
                 None if class.as_ref().is_some_and(|class| !may_be_instance(before, class, name, text)) => {}
                 None => drop(offsets.insert(at)),
             }

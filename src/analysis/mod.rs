@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::{Mutex, OnceLock};
 
 pub use self::inventory::{CallArgument, CallSite, Inventory};
-use crate::finding::Finding;
+use crate::finding::{Finding, Level};
 use crate::flow::engine::Engine;
 use crate::flow::home::Home;
 pub use crate::flow::project::Reader;
@@ -84,10 +84,13 @@ impl<'a> Analysis<'a> {
         let mut is_exhausted = false;
         for (home, at) in roots {
             let (item, mut outcome) = (&home.scope.items[*at], engine.run(home, *at));
-            learnt.findings.extend(code::check(&outcome.events, source, item.span, library));
+            let findings = code::check(&outcome.events, source, item.span, library);
+            // More callers can only make it worse.
+            let is_clean = findings.iter().all(|finding| finding.level == Level::Note);
+            learnt.findings.extend(findings);
             learnt.findings.extend(code::check_functions(source, home.module.code(item), library.of(source.language)));
             learnt.carriers.append(&mut outcome.carriers);
-            if let Some(name) = item.name.as_ref().filter(|_| outcome.trusts_callers) {
+            if let Some(name) = item.name.as_ref().filter(|_| outcome.trusts_callers && is_clean) {
                 learnt.private.push((source.name.clone(), item.span.start, name.to_string()));
             }
             is_exhausted |= outcome.is_exhausted;

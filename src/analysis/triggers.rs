@@ -22,7 +22,8 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
     };
     let names =
         |patterns: &[String]| patterns.iter().flat_map(|pattern| expand(pattern)).partition::<Vec<_>, _>(is_member);
-    let texts = |texts: &str| texts.split_terminator('|').flat_map(|text| spelled_out(text, tables)).collect::<Vec<_>>();
+    let texts =
+        |texts: &str| texts.split_terminator('|').flat_map(|text| spelled_out(text, tables)).collect::<Vec<_>>();
     let needs = |near: &[String], beside: &[String]| Needs {
         near: near.to_vec(),
         beside: beside.iter().map(|list| texts(list)).collect(),
@@ -66,7 +67,12 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
             .imports
             .iter()
             .flat_map(|word| if word == "@frameworks" { rows.frameworks.clone() } else { vec![word.clone()] });
-        let needs = Needs { imports: imports.collect(), files: row.files.clone(), line: texts(&row.line), ..needs(&[], &row.beside) };
+        let needs = Needs {
+            imports: imports.collect(),
+            files: row.files.clone(),
+            line: texts(&row.line),
+            ..needs(&[], &row.beside)
+        };
         triggers.add(
             row.words.iter().map(|word| Cue::new(word)),
             row.calls.iter().flat_map(|pattern| expand(pattern)),
@@ -108,11 +114,9 @@ fn setting_cue(name: &str, when: Option<&Condition>) -> Cue {
 pub fn hits<'a>(triggers: &'a Triggers, source: &Source, imports: &Imports, tables: &Tables) -> Vec<Hit<'a>> {
     let text = &source.text;
     let mut hits = triggers.find(text, imports);
-    hits.retain(|hit| {
-        match hit.needs.is_definition {
-            true => is_check(defined_name(text, hit), tables),
-            false => hit.needs.is_met_on_line(text, hit.offset),
-        }
+    hits.retain(|hit| match hit.needs.is_definition {
+        true => is_check(defined_name(text, hit), tables),
+        false => hit.needs.is_met_on_line(text, hit.offset),
     });
     let mut verdicts = Vec::<(&Needs, bool)>::new();
     hits.retain(|hit| {
@@ -147,7 +151,9 @@ pub fn roots(file: &Rc<Home>, hits: &[Hit<'_>], tables: &Tables) -> Vec<Root> {
         }
         let (source, code) = (&file.module.source, file.module.source.slice(span));
         if hit.needs.is_definition {
-            roots.extend(may_fail_open(defined_name(&source.text, hit), code, source.language, tables).then_some((home, at)));
+            roots.extend(
+                may_fail_open(defined_name(&source.text, hit), code, source.language, tables).then_some((home, at)),
+            );
         } else if hit.needs.is_met_in(code) {
             roots.push((home, at));
         } else {

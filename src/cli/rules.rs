@@ -54,7 +54,13 @@ pub fn explain(args: &ExplainArgs) -> Result<Outcome> {
     };
     let has_code = |codes: &[String]| codes.iter().any(|code| code.eq_ignore_ascii_case(&args.rule));
     if let Some(test) = catalog::unmatched().iter().find(|test| has_code(&test.codes)) {
-        let text = format!("{}: {}\nNo rule reports this. {}", args.rule.to_uppercase(), test.about, test.reason);
+        let text = format!(
+            "{}: {} (severity in bandit: {})\nNo rule reports this. {}",
+            args.rule.to_uppercase(),
+            test.about,
+            test.severity,
+            test.reason
+        );
         return output::to_stdout(&|out| writeln!(out, "{text}")).map(|()| Outcome::Clean);
     }
     let by_code: Vec<&Rule> = catalog::rules().iter().filter(|rule| has_code(&rule.codes)).collect();

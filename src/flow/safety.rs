@@ -156,10 +156,6 @@ impl Facts {
         self.0.is_empty()
     }
 
-    pub fn digest(&self) -> u64 {
-        super::value::mix(0, &self.0)
-    }
-
     pub fn about(&self, id: u64) -> Safe {
         self.0.iter().find(|(known, _)| *known == id).map_or(Safe::NONE, |(_, safe)| *safe)
     }

@@ -292,6 +292,9 @@ pub fn first_segment(name: &str) -> &str {
     &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())]
 }
 
+/// The lists of the vocabulary that the words of names are looked up in.
+const NAME_LISTS: [&str; 8] = ["security", "credential", "state", "verdict", "allows", "asks", "guarded", "denies"];
+
 /// The tables of one language.
 #[derive(Debug)]
 pub struct Tables {
@@ -304,6 +307,8 @@ pub struct Tables {
     pub sinks: ByName<usize>,
     pub misuses: ByName<usize>,
     pub settings: ByName<usize>,
+    /// For each word of the vocabulary, the lists that it is on.
+    lists_of: FxHashMap<String, Vec<String>>,
     /// Every name of a row, and every start of one.
     known: FxHashSet<Box<str>>,
 }
@@ -320,7 +325,12 @@ impl Tables {
             rows.sanitisers.entry(*danger).or_default().extend(names.iter().cloned());
         }
         let mut known: FxHashSet<_> = rows.checks.values().flatten().map(|name| name.as_str().into()).collect();
+        let mut lists_of = FxHashMap::<String, Vec<String>>::default();
+        for list in NAME_LISTS {
+            rows.vocabulary[list].iter().for_each(|word| lists_of.entry(word.clone()).or_default().push(list.into()));
+        }
         Self {
+            lists_of,
             sources: index(&mut known, rows.source.iter().map(|row| (&row.names, row.kind))),
             sanitisers: index(
                 &mut known,
@@ -348,6 +358,14 @@ impl Tables {
     /// A list of `rules/flow/words.toml`.
     pub fn words(&self, list: &str) -> &[String] {
         self.rows.vocabulary.get(list).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_listed(&self, list: &str, word: &str) -> bool {
+        let lists = match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => self.lists_of.get(&word.to_ascii_lowercase()),
+            false => self.lists_of.get(word),
+        };
+        lists.is_some_and(|lists| lists.iter().any(|known| known == list))
     }
 
     /// Whether the code has one of a list's texts, in any case.
@@ -431,5 +449,30 @@ impl Library {
             _ => (2, include_str!("../../rules/flow/bash.toml")),
         };
         self.tables[slot].get_or_init(|| Tables::new(text, &self.project))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_misuse_names_a_rule() {
+        let library = Library::new(&ProjectTables::default());
+        for language in [Language::Python, Language::Rust, Language::Bash] {
+            for row in &library.of(language).rows.misuse {
+                assert!(crate::catalog::find(&row.rule).is_some(), "{}", row.rule);
+            }
+        }
+    }
+
+    #[test]
+    fn a_name_is_matched_exactly_by_its_library_or_by_its_end() {
+        let rows = [("a.b.run", 1), ("a.*.run", 2), (".run", 3), ("a.b.*", 4)];
+        let table: ByName<_> = rows.into_iter().map(|(name, row)| (name.to_owned(), row)).collect();
+        let found = |name| table.all(name).copied().collect::<Vec<_>>();
+        assert_eq!(found("a.b.run"), [1, 4, 2, 3]);
+        assert_eq!(found("ab.run"), [3]);
+        assert!(found("run").is_empty());
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use excerpt::Excerpt;
 pub use fingerprint::digest;
-pub use position::{Position, Region};
+pub use position::Region;
 
 use crate::finding::{Finding, Fix};
 use crate::redact;

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::position::Position;
 use super::*;
 use crate::finding::{Edit, Level};
 use crate::source::{Language, Place, Span};

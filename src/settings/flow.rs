@@ -39,7 +39,7 @@ fn name(text: &str) -> Result<()> {
     let mut groups = text.split('{');
     let start = groups.next().filter(|start| is_plain(start)).map(|_| 1_usize);
     let count = groups.fold(start, |count, group| {
-        let (choices, after) = group.split_once('}').filter(|(_, after)| is_plain(after))?;
+        let (choices, _) = group.split_once('}').filter(|(_, after)| is_plain(after))?;
         let is_sound = choices.split(',').all(|choice| is_plain(choice.trim()));
         count.filter(|_| is_sound).map(|count| count.saturating_mul(choices.split(',').count()))
     });

@@ -104,8 +104,13 @@ impl Needs {
         if self.line.is_empty() {
             return true;
         }
-        let (before, after) = (&text[text.floor_char_boundary(offset.saturating_sub(REACH))..offset], &text[offset..text.floor_char_boundary(offset + REACH)]);
-        let line = [before.rsplit('\n').next().unwrap_or(before), after.split('\n').next().unwrap_or(after)].concat().to_ascii_lowercase();
+        let (before, after) = (
+            &text[text.floor_char_boundary(offset.saturating_sub(REACH))..offset],
+            &text[offset..text.floor_char_boundary(offset + REACH)],
+        );
+        let line = [before.rsplit('\n').next().unwrap_or(before), after.split('\n').next().unwrap_or(after)]
+            .concat()
+            .to_ascii_lowercase();
         self.line.iter().any(|wanted| line.contains(wanted.as_str()))
     }
 

@@ -158,8 +158,10 @@ impl Imports {
     pub fn aliases(&self, text: &str, matters: impl Fn(&str) -> bool) -> Vec<(String, String)> {
         const MOST_SEARCHES: usize = 24;
         let mut aliases = Vec::new();
-        for (local, path) in self.bindings.iter().filter(|(_, path)| matters(path)).take(MOST_SEARCHES) {
-            for at in memmem::find_iter(text.as_bytes(), format!("= {local}\n").as_bytes()) {
+        for (local, path) in
+            self.bindings.iter().filter(|(_, path)| matters(path) && !path.contains('.')).take(MOST_SEARCHES)
+        {
+            for at in memmem::find_iter(text.as_bytes(), format!(" = {local}\n").as_bytes()) {
                 aliases.extend(
                     words(&text[text.floor_char_boundary(at.saturating_sub(80))..at])
                         .last()

@@ -6,6 +6,7 @@ mod changes;
 #[path = "../common/mod.rs"]
 mod common;
 mod custom_rules;
+mod flow;
 mod known;
 mod redaction;
 mod run;

@@ -170,7 +170,7 @@ impl Engine<'_> {
 
     /// Tries a pattern, and binds its names on the side where it fits.
     pub(super) fn fit(&mut self, pattern: &Expr, value: &Value, span: Span) -> Fork {
-        let is_capture = |name: &str| !self.is_shell() && !(self.is_rust() && name.starts_with(char::is_uppercase));
+        let is_capture = |name: &str| !(self.is_shell() || (self.is_rust() && name.starts_with(char::is_uppercase)));
         let decided = |holds, fails| Fork { value: Value::Bool(true), holds, fails };
         match &pattern.kind {
             Kind::Name(name) if is_capture(name) => {

@@ -98,7 +98,8 @@ impl Engine<'_> {
         };
         let is_recursive = own.module.mentions(name, callable.span()).count() > 1;
         users.retain(|user| is_recursive || !is_definition(user));
-        (users.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum::<usize>() <= if self.is_rust() { MOST_RUST_CALLER_BYTES } else { MOST_CALLER_BYTES })
-            .then_some(users)
+        (users.iter().map(|(home, at)| home.scope.items[*at].span.range().len()).sum::<usize>()
+            <= if self.is_rust() { MOST_RUST_CALLER_BYTES } else { MOST_CALLER_BYTES })
+        .then_some(users)
     }
 }

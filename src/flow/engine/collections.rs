@@ -102,9 +102,10 @@ impl Engine<'_> {
                         .into(),
                 }
             }
-            ("append" | "add" | "extend" | "update" | "put" | "appendleft" | "insert" | "push" | "push_back", [.., added])
-                if object.class.is_none() =>
-            {
+            (
+                "append" | "add" | "extend" | "update" | "put" | "appendleft" | "insert" | "push" | "push_back",
+                [.., added],
+            ) if object.class.is_none() => {
                 let is_kept = added.value.is_tainted()
                     && object
                         .api

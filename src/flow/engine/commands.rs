@@ -171,7 +171,7 @@ impl Engine<'_> {
                         {
                             Opaque { id: unknown.id, ..derived("read", input) }
                         }
-                        _ if is_body => unknown.from_outside(self.place(span), Outside::Request, false),
+                        _ if is_body => unknown.tainted_at(self.place(span), Outside::Request, false),
                         _ => unknown,
                     };
                     self.set_variable(&name.into(), value.into(), false);
@@ -243,7 +243,7 @@ impl Engine<'_> {
                 });
                 let prints = to_stdout || (&**program != "wget" && !texts.iter().any(to_file));
                 prints
-                    .then(|| unknown.from_outside(self.place(span), Outside::Response, false).marked(Marks::DOWNLOAD))?
+                    .then(|| unknown.tainted_at(self.place(span), Outside::Response, false).marked(Marks::DOWNLOAD))?
                     .into()
             }
             (Some(Effect::Resolve), Some(path)) => {

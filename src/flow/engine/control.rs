@@ -110,7 +110,7 @@ impl Engine<'_> {
     pub(super) fn split(&mut self, value: Value) -> Fork {
         let (state, test) = (self.take_state(), test_of(&value));
         let (holds, fails) = match value.truth().filter(|_| !(self.takes_stock && self.is_at_root())) {
- Some(true) => (state.assuming(&test.holds), State::dead()),
+            Some(true) => (state.assuming(&test.holds), State::dead()),
             Some(false) => (State::dead(), state.assuming(&test.fails)),
             None => (state.clone().assuming(&test.holds), state.assuming(&test.fails)),
         };

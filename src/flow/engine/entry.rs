@@ -38,7 +38,10 @@ impl Engine<'_> {
             this.frame.answers_in_html = this.answers_in_html(&function, route.as_ref());
             for (param, default) in function.params.iter().filter_map(|param| Some((param, param.default.as_ref()?))) {
                 let value = this.eval(default);
-                param.pattern.last_name().inspect(|name| this.stored(name, None, &value, param.pattern.span.to(default.span)));
+                param
+                    .pattern
+                    .last_name()
+                    .inspect(|name| this.stored(name, None, &value, param.pattern.span.to(default.span)));
             }
             let callers = if is_private(callable, &function) { mix(callable.id(), "callers") } else { 0 };
             let passed = this.wanted.contains(&callers).then(|| this.passed_by_callers(callable, &function)).flatten();
@@ -154,8 +157,7 @@ impl Engine<'_> {
                 match pattern.split('<').find_map(|part| part.split_once('>')?.0.strip_suffix(&*name)) {
                     Some("int:" | "float:" | "uuid:") => return Value::harmless(),
                     Some("" | "string:") => {
-                        unknown =
-                            unknown.from_outside(place, Outside::Request, true).proved(Safe::fit_for(Danger::Path));
+                        unknown = unknown.tainted_at(place, Outside::Request, true).proved(Safe::fit_for(Danger::Path));
                         return unknown.into();
                     }
                     converter => converter.is_some(),
@@ -183,7 +185,7 @@ impl Engine<'_> {
         };
         match value.opaque().filter(|value| is_outside && is_data(value)).cloned() {
             Some(value) if self.is_choice(&value) => Value::harmless(),
-            Some(value) => (*value).clone().from_outside(place, Outside::Request, true).into(),
+            Some(value) => (*value).clone().tainted_at(place, Outside::Request, true).into(),
             None => value,
         }
     }
@@ -235,7 +237,7 @@ impl Engine<'_> {
                 Value::Opaque(symbol) => {
                     let api = symbol.api.clone().unwrap_or_default();
                     if let Some(outside) = self.tables.sources.first(&api).filter(|_| is_parameter) {
-                        value = value.from_outside(self.place(annotation.span), *outside, true);
+                        value = value.tainted_at(self.place(annotation.span), *outside, true);
                         value.api = inner.is_empty().then(|| api.clone());
                         return inner
                             .first()

@@ -56,7 +56,9 @@ impl Engine<'_> {
         let takes_request = args.iter().any(|arg| arg.value.find(Opaque::is_from_request).is_some());
         let size = callable.span().range().len();
         let sees_outside_data = || callable.captured.iter().any(|(_, value)| value.is_tainted());
-        if matches!(callable.definition, Definition::Nested(_)) && (size <= SHORT || callable.name().is_empty() || sees_outside_data()) {
+        if matches!(callable.definition, Definition::Nested(_))
+            && (size <= SHORT || callable.name().is_empty() || sees_outside_data())
+        {
             return true;
         }
         let is_for_request = gives_request || takes_request;
@@ -303,5 +305,5 @@ impl Engine<'_> {
 
 fn summarised(summary: &Summary) -> Opaque {
     let place = summary.source.place.clone();
-    Opaque::unknown(place.clone(), Origin::Other).from_outside(place, summary.outside, false).proved(summary.safe)
+    Opaque::unknown(place.clone(), Origin::Other).tainted_at(place, summary.outside, false).proved(summary.safe)
 }

@@ -20,7 +20,10 @@ const MAX_NESTING: usize = 4;
 impl Engine<'_> {
     pub(super) fn launch_list(&mut self, name: &Name, list: &Argument, stdin: Option<&Value>, span: Span) {
         // The program may be a constant that is kept elsewhere, if a flag after it says that it could be a shell.
-        if let Value::List(words) = &list.value && let [program, flag, ..] = words.items.as_slice() && flag.value.literal() == Some("-c") {
+        if let Value::List(words) = &list.value
+            && let [program, flag, ..] = words.items.as_slice()
+            && flag.value.literal() == Some("-c")
+        {
             program.value.each_opaque(&mut |program| self.doubt(program));
         }
         for option in list.value.options() {
@@ -86,6 +89,7 @@ impl Engine<'_> {
     ) -> Vec<Launch> {
         let readings = words.iter().map(|word| word.value.options().len()).max().unwrap_or(1).clamp(1, MOST_READINGS);
         let mut first = Vec::new();
+        self.steps += readings * words.len();
         for reading in 0..readings {
             let values: Vec<_> =
                 words.iter().map(|word| word.value.options().get(reading).or(word.value.options().last())).collect();

@@ -35,7 +35,7 @@ impl Engine<'_> {
             return Opaque::derived(&call.method().into(), call.inputs()).proved(safe).marked(marks).into();
         }
         if let Some(outside) = tables.sources.first(&call.name) {
-            let mut result = self.unrelated(call).from_outside(self.place(call.span), *outside, false).proved(safe);
+            let mut result = self.unrelated(call).tainted_at(self.place(call.span), *outside, false).proved(safe);
             result.api = tables.type_of(&call.name).map(Into::into);
             result.marks.set(Marks::PARSED, effect == Some(Effect::Parse));
             result.marks.set(Marks::DOWNLOAD, effect == Some(Effect::Download));
@@ -272,7 +272,7 @@ impl Engine<'_> {
             .first(if name.starts_with("HTTP_X_") { "HTTP_X_" } else { name })
             .filter(|_| !name.contains('.'))
         {
-            Some(_) => value.from_outside(self.place(span), Outside::Request, false).into(),
+            Some(_) => value.tainted_at(self.place(span), Outside::Request, false).into(),
             None if matches!(name, "SHELL" | "COMSPEC" | "ComSpec") => value.marked(Marks::SHELL).into(),
             None => value.into(),
         }

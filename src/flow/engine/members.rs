@@ -57,7 +57,7 @@ impl Engine<'_> {
         let full = [object.api.as_deref().or(base.as_deref()).unwrap_or("?"), ".", name].concat();
         if let Some(outside) = self.tables.sources.first(&full).copied() {
             let safe = self.tables.sanitisers.all(&full).fold(Safe::NONE, |all, safe| all | *safe);
-            part = part.from_outside(self.place(span), outside, is_given(object)).proved(safe);
+            part = part.tainted_at(self.place(span), outside, is_given(object)).proved(safe);
         } else if self.tables.effect(&full) == Some(Effect::Harmless) {
             return Opaque { id: part.id, ..Opaque::harmless() }.into();
         }
@@ -76,7 +76,8 @@ impl Engine<'_> {
             object.class.clone().or_else(|| object.is_tainted().then(|| self.class_of(object)).flatten())
         {
             let is_own = matches!(&object.origin, Origin::Parameter(name) if &**name == "self");
-            let own = |part: &Rc<Opaque>| (is_own && !part.is(Marks::FIELD)).then(|| (**part).clone().marked(Marks::FIELD));
+            let own =
+                |part: &Rc<Opaque>| (is_own && !part.is(Marks::FIELD)).then(|| (**part).clone().marked(Marks::FIELD));
             return self.instance_member(object, &class, name, part, span).map_opaques(&own);
         }
         if self.knowledge.carrier_names.contains(&**name) || self.wanted.contains(&object.root) {

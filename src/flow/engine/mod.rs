@@ -44,7 +44,7 @@ use crate::source::{FileName, Language, Place, Span};
 const MAX_ROUNDS: usize = 8;
 /// After this many steps in one root no further call is followed, and after the second figure the root is given up.
 const FOLLOW_STEPS: usize = 60_000;
-const MAX_STEPS: usize = 20_000_000;
+const MAX_STEPS: usize = 8_000_000;
 /// The root that stands for all the constants of other files.
 const CONSTANTS: u64 = 1;
 
@@ -225,7 +225,8 @@ impl<'a> Engine<'a> {
     }
 
     fn eval(&mut self, expr: &Expr) -> Value {
-        self.steps += 1;
+        // Variables are searched and copied one by one, so a step costs more where there are very many.
+        self.steps += 1 + self.state.variables.len() / 64;
         if !self.state.live || self.steps > MAX_STEPS {
             return Value::never();
         }

@@ -227,12 +227,16 @@ impl Engine<'_> {
         let starts_shell = |option: &Value| {
             let Value::List(list) = option else { return false };
             let words: Vec<_> = list.items.iter().map(|item| item.value.literal().unwrap_or("?")).collect();
-            launches(&words).iter().any(|launch| matches!(launch.runs, Some((_, Input::Words(_)))) || (launch.remote && launch.runs.is_some()))
+            launches(&words).iter().any(|launch| {
+                matches!(launch.runs, Some((_, Input::Words(_)))) || (launch.remote && launch.runs.is_some())
+            })
         };
         match self.frame.function {
             _ if value.is_in_shared_folder() || value.options().iter().any(starts_shell) => true,
             None => is_sink,
-            Some(_) if value.has(Marks::RANDOM) => matches!(value, Value::Text(_) | Value::Opaque(_)) && is_about("alphabet"),
+            Some(_) if value.has(Marks::RANDOM) => {
+                matches!(value, Value::Text(_) | Value::Opaque(_)) && is_about("alphabet")
+            }
             Some(_) => value.find(|part| part.is(Marks::PARSED) && part.file.is_some()).is_some() && is_about("state"),
         }
     }
@@ -241,8 +245,10 @@ impl Engine<'_> {
         if !self.is_at_root() {
             return;
         }
-        let outside = value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
-        let has_object = value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
+        let outside =
+            value.find(|part| part.is_tainted() && part.taint.as_ref().is_some_and(|step| !step.by_parameter));
+        let has_object =
+            value.find(|part| part.is(Marks::CARRIER) && !matches!(part.origin, Origin::Parameter(_))).is_some();
         let is_fresh = self.knowledge.passes <= 1 || value.find(Opaque::is_from_request).is_some();
         if !(is_fresh && (outside.is_some() || has_object || self.concerns_its_users(value))) {
             return;

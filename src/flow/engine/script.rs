@@ -88,11 +88,13 @@ impl Engine<'_> {
         let origin = if is_parameter { Origin::Parameter(format!("${name}").into()) } else { Origin::Environment };
         let unknown =
             Opaque { id: mix(self.frame.context.start as u64, name), ..Opaque::unknown(place.clone(), origin) };
-        if let Some(stored) = self.script.stored.get(name).filter(|_| self.frame.function.is_some() && !is_parameter) {
+        if let Some(stored) = self.script.stored.get(name).filter(|_| {
+            (self.frame.function.is_some() || self.script.stored_in_functions.contains(name)) && !is_parameter
+        }) {
             return stored.clone();
         }
         match self.tables.sources.first(if name.starts_with("HTTP_X_") { "HTTP_X_" } else { name }) {
-            Some(outside) => unknown.from_outside(place, *outside, false).into(),
+            Some(outside) => unknown.tainted_at(place, *outside, false).into(),
             None if self.tables.effect(&format!("${name}")) == Some(Effect::Harmless) => Value::harmless(),
             None if &**name == "RANDOM" => {
                 Opaque { place: Some(place), ..Opaque::harmless() }.marked(Marks::RANDOM).into()
@@ -139,10 +141,10 @@ impl Engine<'_> {
                 .map(|arg| arg.value.clone().stepped(&place, &|| format!("it is passed to `{}`", function.name)))
                 .collect();
             set_parameters(&mut state, values);
-            let (locals, stored) = (std::mem::take(&mut self.script.locals), self.script.stored_in_functions.clone());
+            let locals = std::mem::take(&mut self.script.locals);
             let end;
             (status, end) = self.within(frame, state, |this| (this.run_body(function, Vec::new()), this.take_state()));
-            (self.script.locals, self.script.stored_in_functions) = (locals, stored);
+            self.script.locals = locals;
             self.round.active.remove(&id);
             (self.state.facts, self.state.live) = (end.facts, end.live);
         } else {
@@ -151,13 +153,6 @@ impl Engine<'_> {
         for (name, value) in &mut self.state.variables {
             if self.script.stored_in_functions.contains(name) && !self.script.locals.contains(name) {
                 *value = self.script.stored.get(name).map_or(value.clone(), |stored| value.or(stored));
-            }
-        }
-        for name in &self.script.stored_in_functions {
-            if let (None, Some(stored)) = (self.state.get(name), self.script.stored.get(name))
-                && self.frame.function.is_none()
-            {
-                self.state.variables.push((name.clone(), stored.clone()));
             }
         }
         if status.truth().is_some() { Opaque::answer(super::control::test_of(&status)).into() } else { status }

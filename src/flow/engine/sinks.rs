@@ -42,9 +42,17 @@ impl Engine<'_> {
     /// Whether this is a call that neither the tables nor the project's own code explain.
     fn is_foreign_runner(&mut self, call: &Invocation) -> bool {
         let symbol = Opaque::symbol(call.name.clone(), self.place(call.span));
-        let is_own_method = call.receiver.as_ref().and_then(|receiver| receiver.value.opaque()).is_some_and(|object| object.class.is_some());
-        let is_known = self.tables.models(&call.name) || !call.name.contains('.') || super::methods::is_common(call.method());
-        !is_known && !is_own_method && !call.method().starts_with("assert") && !matches!(self.resolve(&symbol), Some(Value::Function(_) | Value::Class(_)))
+        let is_own_method = call
+            .receiver
+            .as_ref()
+            .and_then(|receiver| receiver.value.opaque())
+            .is_some_and(|object| object.class.is_some());
+        let is_known =
+            self.tables.models(&call.name) || !call.name.contains('.') || super::methods::is_common(call.method());
+        !is_known
+            && !is_own_method
+            && !call.method().starts_with("assert")
+            && !matches!(self.resolve(&symbol), Some(Value::Function(_) | Value::Class(_)))
     }
 
     fn applies(&mut self, row: &tables::Sink, call: &Invocation) -> bool {
@@ -96,17 +104,24 @@ impl Engine<'_> {
                 let is_sql = |option: &&Value| {
                     looks_like_sql(&option.constant_text()) || (option.is_tainted() && (is_database || is_named_so))
                 };
-                if !argument.value.is_tainted()
-                    && !(self.is_at_root() && self.tables.mentions("sql", self.written(self.frame.context)))
-                {
+                let builds_sql = || self.is_at_root() && self.tables.mentions("sql", self.written(self.frame.context));
+                if !(argument.value.is_tainted() || builds_sql()) {
                     return;
                 }
                 if self.is_at_root() {
                     let is_named_query = |whole: &&Rc<Opaque>| match &whole.origin {
-                        Origin::Call(name) | Origin::Variable(name) => whole.made.is_none() || name.contains("quer") || name.contains("sql"),
+                        Origin::Call(name) | Origin::Variable(name) => {
+                            whole.made.is_none() || name.contains("quer") || name.contains("sql")
+                        }
                         _ => false,
                     };
-                    argument.value.options().iter().filter_map(Value::opaque).filter(is_named_query).for_each(|whole| self.doubt(whole));
+                    argument
+                        .value
+                        .options()
+                        .iter()
+                        .filter_map(Value::opaque)
+                        .filter(is_named_query)
+                        .for_each(|whole| self.doubt(whole));
                 }
                 let value = Value::any_of(argument.value.options().iter().filter(is_sql).cloned());
                 self.sink(danger, &name, Argument { value, ..argument }, call.span);

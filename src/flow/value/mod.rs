@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 pub use collections::{Builder, Entry, Item, List, Map};
-pub use opaque::{Made, Marks, Opaque, Origin, Outside, Step, mix};
+pub use opaque::{Marks, Opaque, Origin, Outside, mix};
 pub use text::Part;
 
 use super::home::{Callable, Home};

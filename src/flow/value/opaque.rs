@@ -289,7 +289,7 @@ impl Opaque {
         changed.into()
     }
 
-    pub fn from_outside(self, place: Place, outside: Outside, by_parameter: bool) -> Self {
+    pub fn tainted_at(self, place: Place, outside: Outside, by_parameter: bool) -> Self {
         let text = format!("{} comes in here", outside.describe());
         let step = Step { place: place.clone(), text, previous: None, outside, by_parameter, length: 1 };
         Self { taint: Some(Rc::new(step)), place: Some(place), safe: Safe::NONE, ..self }

@@ -2,6 +2,8 @@
 
 mod python;
 mod rust;
+#[cfg(test)]
+mod tests;
 
 use crate::source::{Language, Source, Span};
 pub use crate::triage::words::{is_word_byte, word_at};

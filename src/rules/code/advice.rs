@@ -1,6 +1,6 @@
 //! What to write instead of a call that reaches a sink. For a shell, that is this very command in a safe form.
 
-use super::syntax::{expression_at, walk_around};
+use super::syntax::{code_around, expression_at};
 use crate::flow::events::{Event, Sink};
 use crate::flow::safety::Danger;
 use crate::lower::model::{Expr, Kind, Op};
@@ -9,6 +9,9 @@ use crate::source::Language;
 
 pub const REMOTE_SCRIPT: &str =
     "Save the script to a file, compare its SHA-256 with one that you keep here, and only then run it.";
+
+/// In a longer function, a variable is not traced back to its assignment.
+const LONGEST_SEARCHED: usize = 16 << 10;
 
 /// A part of a command as it is written.
 #[derive(Clone)]
@@ -126,11 +129,13 @@ pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
                 .and_then(|template| brace_template(template).into_iter().map(piece).collect())
                 .unwrap_or_else(|| vec![code(expr)])
         }
-        Kind::Name(name) if reach > 0 => {
+        Kind::Name(name) if reach > 0 && event.context.range().len() <= LONGEST_SEARCHED => {
             let mut values = Vec::new();
-            walk_around(event, &mut |other| match &other.kind {
-                Kind::Assign(assign) if assign.target.last_name() == Some(name) => values.push(assign),
-                _ => {}
+            code_around(event).first().inspect(|code| {
+                code.walk(&mut |other| match &other.kind {
+                    Kind::Assign(assign) if assign.target.last_name() == Some(name) => values.push(assign),
+                    _ => {}
+                })
             });
             match values.as_slice() {
                 [only] if only.op.is_none() => pieces(event, &only.value, reach - 1),
@@ -200,38 +205,26 @@ pub fn python_list(words: &[Vec<Piece>]) -> String {
     format!("[{}]", words.iter().map(word).collect::<Vec<_>>().join(", "))
 }
 
-/// `shlex.quote` brings its own quotes, so those that were written around a value go.
+/// `shlex.quote` brings its own quotes, so those that are open around a value are closed before it and opened again.
 fn python_quoted(pieces: &[Piece]) -> String {
-    let mut pieces: Vec<_> = pieces.iter().map(unquoted).collect();
-    let mut open = None;
-    for at in 0..pieces.len() {
-        match (&pieces[at], open) {
-            (Piece::Text(text), _) => {
-                open = text.chars().fold(open, |open, c| match open {
-                    None if c == '\'' || c == '"' => Some(c),
-                    Some(quote) if quote == c => None,
-                    _ => open,
-                });
-            }
-            (Piece::Code(code), Some(quote)) => pieces[at] = Piece::Code(format!("{quote}{code}")),
-            _ => {}
+    let (mut quoted, mut open) = (Vec::new(), None);
+    for piece in pieces.iter().map(unquoted) {
+        if let Piece::Text(text) = &piece {
+            open = text.chars().fold(open, |open, c| match open {
+                None if c == '\'' || c == '"' => Some(c),
+                Some(quote) if quote == c => None,
+                _ => open,
+            });
+            quoted.push(piece);
+        } else {
+            let mark = open.map(|quote| Piece::Text(quote.into()));
+            quoted.extend(mark.clone().into_iter().chain([piece]).chain(mark));
         }
     }
-    let field = |code: &str| {
-        let quote = code
-            .chars()
-            .next()
-            .filter(|c| matches!(c, '\'' | '"'))
-            .filter(|_| open.is_none() && code.matches(['\'', '"']).count() % 2 == 1);
-        let (mark, code) =
-            quote.map_or((String::new(), code), |quote| (quote.to_string().replace('"', "\\\""), &code[1..]));
-        format!("{mark}{{shlex.quote({})}}{mark}", code.replace('"', "'"))
-    };
-    format!("f\"{}\"", template(&pieces, field))
-        .replace("''{", "{")
-        .replace("}''", "}")
-        .replace("\\\"\\\"{", "{")
-        .replace("}\\\"\\\"", "}")
+    let text = template(&quoted, |code| format!("{{shlex.quote({})}}", code.replace('"', "'")));
+    ["''", "\\\"\\\""].iter().fold(format!("f\"{text}\""), |text, empty| {
+        text.replace(&format!("{empty}{{"), "{").replace(&format!("}}{empty}"), "}")
+    })
 }
 
 pub fn rust_command(words: &[Vec<Piece>]) -> String {

@@ -41,12 +41,16 @@ fn gives_verdicts(name: &str) -> bool {
 }
 
 pub fn is_check(name: &str, tables: &Tables) -> bool {
-    open_answer(name, tables).is_some() || gives_verdicts(name)
+    !name.starts_with("test") && (open_answer(name, tables).is_some() || gives_verdicts(name))
 }
 
 /// Whether the text of a check holds an error path, and after it an open answer. This needs no parse.
 pub fn may_fail_open(name: &str, code: &str, language: Language, tables: &Tables) -> bool {
-    let starts: &[&str] = if language == Language::Python { &["except", "suppress(", "finally"] } else { &["Err(", "Ok(", "_or(", "_or_else(", "is_err"] };
+    let starts: &[&str] = if language == Language::Python {
+        &["except", "suppress(", "finally"]
+    } else {
+        &["Err(", "Ok(", "_or(", "_or_else(", "is_err"]
+    };
     let Some(start) = starts.iter().filter_map(|start| code.find(start)).min() else { return false };
     let answers: &[&str] = match open_answer(name, tables) {
         Some(false) => &["false"],
@@ -66,7 +70,7 @@ pub fn check(source: &Source, code: &[Expr], tables: &Tables) -> Vec<Finding> {
             }
             let Kind::Function(function) = &expr.kind else { return };
             let answer = open_answer(&function.name, tables);
-            let Some(open) = answer.or(gives_verdicts(&function.name).then_some(true)) else { return };
+            let Some(open) = is_check(&function.name, tables).then(|| answer.unwrap_or(true)) else { return };
             let check = Check { source, function, open, is_named_so: answer.is_some(), tables };
             let message = format!("When `{}` cannot make its check, it lets the caller go on.", function.name);
             let finding = |span| {

@@ -84,13 +84,19 @@ fn names_own_table(sink: &Sink) -> bool {
 /// `eval $PAGER_COMMAND file`, in a script that shares its variables with others: the variable is meant to be code.
 fn runs_configured_command(event: &Event, sink: &Sink) -> bool {
     let text = &event.source().text;
-    let is_setting = |first: &Part| first.hole().is_some_and(|hole| hole.origin == Origin::Environment && !hole.is_tainted());
+    let is_setting =
+        |first: &Part| first.hole().is_some_and(|hole| hole.origin == Origin::Environment && !hole.is_tainted());
     let is_configured = |command: &Value| match command.parts().as_slice() {
         [first, rest @ ..] => is_setting(first) && rest.iter().all(|part| part.value().is_constant()),
         [] => true,
     };
-    let shares_variables = || !text.starts_with("#!") || text.lines().any(|line| line.trim_start().starts_with(". ") || line.contains("source "));
-    event.source().language == Language::Bash && sink.argument.value.options().iter().all(is_configured) && shares_variables()
+    let shares_variables = || {
+        !text.starts_with("#!")
+            || text.lines().any(|line| line.trim_start().starts_with(". ") || line.contains("source "))
+    };
+    event.source().language == Language::Bash
+        && sink.argument.value.options().iter().all(is_configured)
+        && shares_variables()
 }
 
 fn is_whole_download(sink: &Sink) -> bool {

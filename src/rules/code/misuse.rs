@@ -1,11 +1,13 @@
 //! Calls, settings and commands that are a fault whatever data they get: the `misuse` rows of the tables.
 
+use super::syntax::enclosing;
 use super::vocabulary::{ends_in, mentions, words};
 use crate::finding::{Finding, Level};
 use crate::flow::events::{Event, Invocation, What};
 use crate::flow::tables::{Library, Misuse, Tables, is_near};
 use crate::flow::value::{Argument, Marks, Origin, Value};
 use crate::lower::commands::program_name;
+use crate::lower::model::Kind;
 use crate::source::Language;
 
 pub fn check(event: &Event, events: &[Event], library: &Library) -> Vec<Finding> {
@@ -124,22 +126,17 @@ fn level(row: &Misuse, event: &Event, call: Option<&Invocation>, events: &[Event
 }
 
 fn is_behind_a_switch(event: &Event) -> bool {
-    use crate::lower::model::Kind;
-    let mut is_behind = false;
-    super::syntax::walk_around(event, &mut |expr| {
-        let condition = match &expr.kind {
-            Kind::If(parts) if expr.span.contains(event.span) && !parts[0].span.contains(event.span) => &parts[0],
-            Kind::Match(subject, _) if expr.span.contains(event.span) => subject,
-            _ => return,
-        };
-        let is_switch = |word: &str| {
-            ["verif", "secure", "unsafe", "check", "cert", "trust", "valid", "debug", "strict", "ca_", "danger"]
-                .iter()
-                .any(|start| word.contains(start))
-        };
-        is_behind |= is_switch(&event.source().slice(condition.span).to_ascii_lowercase());
+    const SWITCHES: [&str; 11] =
+        ["verif", "secure", "unsafe", "check", "cert", "trust", "valid", "debug", "strict", "ca_", "danger"];
+    let mut conditions = enclosing(event, event.span).into_iter().filter_map(|expr| match &expr.kind {
+        Kind::If(parts) if !parts[0].span.contains(event.span) => Some(&parts[0]),
+        Kind::Match(subject, _) => Some(&**subject),
+        _ => None,
     });
-    is_behind
+    conditions.any(|condition| {
+        let written = event.source().slice(condition.span).to_ascii_lowercase();
+        SWITCHES.iter().any(|word| written.contains(word))
+    })
 }
 
 fn lets_everyone_write(mode: &str) -> bool {

@@ -21,10 +21,14 @@ use crate::flow::events::Event;
 use crate::flow::tables::Library;
 use crate::source::{Source, Span};
 
+/// How many events before and after one a rule looks at, which keeps a huge function linear.
+const REACH: usize = 500;
+
 /// `events` are those of `code`, which is one function, statement or script.
 pub fn check(events: &[Event], source: &Source, code: Span, library: &Library) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for event in events {
+    for (at, event) in events.iter().enumerate() {
+        let events = &events[at.saturating_sub(REACH)..events.len().min(at + REACH)];
         let tables = library.of(event.source().language);
         findings.extend(injection::check(event, events));
         findings.extend(misuse::check(event, events, library));

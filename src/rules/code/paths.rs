@@ -1,11 +1,11 @@
 //! `weak-path-check`, guessable temporary files, and the note on walks whose files are opened unchecked.
 
-use super::syntax::{has, leaves, walk_around};
+use super::syntax::{called, enclosing, has, leaves};
 use super::vocabulary::words;
 use crate::finding::{Finding, Level};
 use crate::flow::events::{Access, Event, Flaw, What};
 use crate::flow::value::{Marks, Opaque, Value};
-use crate::lower::model::Kind;
+use crate::lower::model::{Expr, Kind};
 use crate::source::Language;
 
 pub fn check(event: &Event) -> Option<Finding> {
@@ -55,17 +55,15 @@ fn is_guard(event: &Event, is_outside_data: bool) -> bool {
     let name = event.function.as_ref().map_or("", |function| &function.name);
     let mut is_guard = words(name).any(|word| GUARD_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)));
     is_guard |= !matches!(event.source().language, Language::Python | Language::Rust);
-    walk_around(event, &mut |expr| {
+    for expr in enclosing(event, event.span) {
         let refuses = |branch| {
-            let is_refusal = |part: &crate::lower::model::Expr| match &part.kind {
+            let is_refusal = |part: &Expr| match &part.kind {
                 Kind::Return(value) => {
                     matches!(value.kind, Kind::None | Kind::Bool(false))
-                        || has(value, |e| {
-                            matches!(e.kind, Kind::Int(400..500)) || super::syntax::called(e) == Some("Err")
-                        })
+                        || has(value, |e| matches!(e.kind, Kind::Int(400..500)) || called(e) == Some("Err"))
                 }
                 Kind::Raise(_) => true,
-                _ => super::syntax::called(part).is_some() && leaves(part),
+                _ => called(part).is_some() && leaves(part),
             };
             has(branch, is_refusal)
         };
@@ -79,7 +77,7 @@ fn is_guard(event: &Event, is_outside_data: bool) -> bool {
             }
             _ => false,
         };
-    });
+    }
     is_guard
 }
 

@@ -3,6 +3,7 @@
 use super::vocabulary::{mentions, words};
 use crate::finding::{Finding, Level};
 use crate::flow::events::{Access, Event, What};
+use crate::flow::safety::Safe;
 use crate::flow::tables::Tables;
 use crate::flow::value::{Marks, Value};
 use crate::source::{Language, Source, Span};
@@ -10,8 +11,14 @@ use crate::source::{Language, Source, Span};
 /// `code` is the function or script that the events come from.
 pub fn check(event: &Event, events: &[Event], source: &Source, code: Span, tables: &Tables) -> Option<Finding> {
     let What::File { access, path, data } = &event.what else { return None };
-    let is_update =
-        |data: &Value| data.find(|part| part.is(Marks::CHANGED) && part.file == Some(path.identity())).is_some();
+    let is_update = |data: &Value| {
+        data.find(|part| {
+            part.is(Marks::CHANGED)
+                && (part.is(Marks::PARSED) || part.safe == Safe::ALL)
+                && part.file == Some(path.identity())
+        })
+        .is_some()
+    };
     let writes_back = match access {
         Access::Write => is_update(data),
         Access::Rename => events.iter().any(|other| match &other.what {

@@ -4,23 +4,35 @@ use crate::flow::events::Event;
 use crate::lower::model::{Call, Expr, Kind};
 use crate::source::Span;
 
-/// Visits all of the function or statement that the event lies in.
-pub fn walk_around<'a>(event: &'a Event, visit: &mut impl FnMut(&'a Expr)) {
+/// The function's body, or the statement, that the event lies in.
+pub fn code_around(event: &Event) -> &[Expr] {
     match (&event.function, event.home.scope.item_at(event.span.start)) {
-        (Some(function), _) => function.body.walk(visit),
-        (None, Some(at)) => {
-            event.home.module.code(&event.home.scope.items[at]).iter().for_each(|code| code.walk(visit))
-        }
-        _ => {}
+        (Some(function), _) => std::slice::from_ref(&function.body),
+        (None, Some(at)) => event.home.module.code(&event.home.scope.items[at]),
+        _ => &[],
     }
+}
+
+/// The expressions that hold `span`, the outermost first.
+pub fn enclosing<'a>(event: &'a Event, span: Span) -> Vec<&'a Expr> {
+    let mut found: Vec<_> = code_around(event).iter().filter(|expr| expr.span.contains(span)).collect();
+    let mut next = 0;
+    while let Some(&expr) = found.get(next) {
+        let mut add = |child: &'a Expr| found.extend(child.span.contains(span).then_some(child));
+        match &expr.kind {
+            Kind::Block(all) => {
+                all.iter().skip(all.partition_point(|one| one.span.end <= span.start)).take(2).for_each(add)
+            }
+            _ => expr.each_child(&mut add),
+        }
+        next += 1;
+    }
+    found
 }
 
 /// The outermost expression that is written at `span`, and not the block that holds it alone.
 pub fn expression_at(event: &Event, span: Span) -> Option<&Expr> {
-    let mut found = None;
-    let is_wanted = |expr: &Expr| expr.span == span && !matches!(expr.kind, Kind::Block(_));
-    walk_around(event, &mut |expr| found = found.or(is_wanted(expr).then_some(expr)));
-    found
+    enclosing(event, span).into_iter().find(|expr| expr.span == span && !matches!(expr.kind, Kind::Block(_)))
 }
 
 pub fn call_of(event: &Event) -> Option<&Call> {

@@ -5,7 +5,7 @@ pub use crate::rules::names::words;
 
 /// Whether one of the words of `name` is on the list.
 pub fn mentions(tables: &Tables, list: &str, name: &str) -> bool {
-    words(name).any(|word| tables.words(list).iter().any(|known| known.eq_ignore_ascii_case(word)))
+    words(name).any(|word| tables.is_listed(list, word))
 }
 
 /// Whether the name ends in one of the list's words or phrases: `reset_token`, but not `token_count`.
