@@ -104,6 +104,12 @@ impl Rust<'_> {
                 let arms = node.child_by_field_name("body").map_or_else(Vec::new, parts);
                 Kind::Match(boxed("value"), arms.into_iter().map(|arm| self.arm(arm)).collect())
             }
+            // The model's `break` has no label and no value, so such a loop may end at any round, and give anything.
+            "loop_expression" if has_further_break(self.reader.source(node)) => {
+                let head = self.reader.at(node, Kind::Other(Vec::new()));
+                let rounds = Loop { binding: None, head, body: *boxed("body"), collects: false };
+                Kind::Other(vec![self.reader.at(node, Kind::Loop(Box::new(rounds)))])
+            }
             "for_expression" | "while_expression" | "loop_expression" => {
                 let head = self.optional(node, "value").or_else(|| self.optional(node, "condition"));
                 let head = head.unwrap_or_else(|| self.reader.at(node, Kind::Bool(true)));
@@ -167,4 +173,9 @@ fn continued((index, line): (usize, &str)) -> &str {
 
 fn is_numeric_type(name: &str) -> bool {
     name.strip_prefix(['u', 'i', 'f']).is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok())
+}
+
+/// Whether a `break` in this code has a label or a value.
+fn has_further_break(code: &str) -> bool {
+    code.split("break").skip(1).any(|after| !after.trim_start().starts_with([';', ',', '}']))
 }
