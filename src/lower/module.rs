@@ -178,7 +178,10 @@ impl Module {
     pub fn binding_parts(&self, item: &Item) -> Vec<&str> {
         let text = self.source.slice(item.span);
         if self.source.language == Language::Rust {
-            return vec![text];
+            // The value of a `static` or `const` binds nothing. A macro may hold several of them.
+            let mut heads = text.match_indices('=').take(8).map(|(at, _)| &text[..at]);
+            let head = heads.find(|head| words(head).any(|word| matches!(word, "static" | "const")));
+            return vec![head.filter(|head| !head.contains(['!', '{'])).unwrap_or(text)];
         }
         match word_at(text, 0) {
             "import" | "from" => vec![text],
