@@ -234,6 +234,7 @@ impl Scope {
                     let members = crate::parse::syntax::deeper(|| Self::of_code(class.body.clone()));
                     (ItemKind::Container, Some(class.name.clone()), Some(Rc::new(members)))
                 }
+                Kind::Assign(item) if item.declares => (ItemKind::Statement, item.target.last_name().cloned(), None),
                 _ => (ItemKind::Statement, None, None),
             };
             Item { kind, span: expr.span, name, scope, own: expr.span, code: OnceCell::from(vec![expr]) }

@@ -202,7 +202,13 @@ impl Engine<'_> {
         if let Some(jumps) = self.frame.loops.pop() {
             self.also(jumps.broken);
         }
-        let Some(before) = before else { return Value::list([]) };
+        let Some(before) = before else {
+            return if matches!(each.head.kind, Kind::Bool(true)) {
+                self.unknown(each.head.span)
+            } else {
+                Value::list([])
+            };
+        };
         self.state.variables = before;
         List::default().with(made)
     }
@@ -232,7 +238,15 @@ impl Engine<'_> {
             }
         }
         let Some(whole) = whole else {
-            self.state = self.quietly(|this| this.fork(&each.head)).fails;
+            // The model has no form for some ways out, such as a `break` with a label, so no loop is taken as endless.
+            let turning = self.state.clone();
+            let ended = self.quietly(|this| this.fork(&each.head)).fails;
+            self.state =
+                if ended.live || self.frame.loops.last().is_some_and(|jumps| jumps.broken.live) && !self.is_rust() {
+                    ended
+                } else {
+                    turning
+                };
             return Vec::new();
         };
         // What every turn proves of its item holds for the whole.

@@ -50,7 +50,6 @@ impl Engine<'_> {
 
     /// Whether to run `callable` on these arguments, and not take its result as unknown.
     fn should_follow(&mut self, callable: &Callable, args: &[Argument], span: Span) -> bool {
-        const EXITS: [&str; 7] = ["abort", "fail", "die", "exit", "reject", "deny", "fatal"];
         let carried = self.knowledge.carriers.get(&callable.id());
         let gives_request = matches!(carried, Some(Some(Summary { outside: Outside::Request, .. })));
         let takes_request = args.iter().any(|arg| arg.value.find(Opaque::is_from_request).is_some());
@@ -63,12 +62,12 @@ impl Engine<'_> {
         }
         let is_for_request = gives_request || takes_request;
         let is_nearby = self.is_worth_following(args) || (carried.is_some() && self.frame.depth < MAX_NEARBY_DEPTH);
-        let may_exit = size <= SHORT && EXITS.iter().any(|word| callable.name().contains(word));
+
         let is_paid = self.round.paid.contains(&callable.id());
         let (cost, most) = match () {
             () if is_for_request => (size.saturating_sub(SHORT), MOST_FOR_REQUESTS),
             () if is_nearby => (size, MOST_FOR_NEARBY),
-            () if may_exit || self.is_wanted(span) => (size, MOST_FOR_PROOFS),
+            () if (size <= SHORT && may_exit(callable)) || self.is_wanted(span) => (size, MOST_FOR_PROOFS),
             () => return false,
         };
         let is_followed = is_paid || self.round.spent + cost <= most;
@@ -125,6 +124,8 @@ impl Engine<'_> {
         };
         match &finished.facts {
             Some(facts) => self.state.facts = std::mem::take(&mut self.state.facts).and(facts),
+            // A method that only raises is there to be overridden.
+            None if callable.is_method() && !may_exit(callable) => return self.unknown(span).into(),
             None => self.state.live = false,
         }
         let value = finished.value.stepped(&place, &|| format!("`{name}` returns it"));
@@ -301,6 +302,10 @@ impl Engine<'_> {
         );
         self.note_call(callable.home.qualified(callable.name()), &args, span);
     }
+}
+
+fn may_exit(callable: &Callable) -> bool {
+    ["abort", "fail", "die", "exit", "reject", "deny", "fatal"].iter().any(|word| callable.name().contains(word))
 }
 
 fn summarised(summary: &Summary) -> Opaque {

@@ -72,20 +72,23 @@ impl Engine<'_> {
                 && item.span.range().len() > LONGEST_EAGER
                 && !home.module.imports().is_within(item.span)
         };
-        if binders.iter().any(is_long) && !self.wanted.contains(&root) && !self.knowledge.carriers.contains_key(&root) {
-            return Some(Opaque { root, ..Opaque::unknown(place, Origin::Variable(name.clone())) }.into());
-        }
+        let is_wanted = self.wanted.contains(&root) || self.knowledge.carriers.contains_key(&root);
         let bound = self.once(mix(home.id, (name, binders.len(), before.is_some())), |this| {
             let mut value = Value::never();
             for at in binders.iter().take(MOST_BINDERS) {
-                let next = this.after_item(home, *at, name, &value);
+                let next = match is_long(at) && !is_wanted {
+                    true => {
+                        value
+                            .or(&Opaque { root, ..Opaque::unknown(place.clone(), Origin::Variable(name.clone())) }
+                                .into())
+                    }
+                    false => this.after_item(home, *at, name, &value),
+                };
                 // Rust's items do not replace each other: two of one name are for different platforms.
-                value = if this.is_rust() && !matches!(value, Value::Class(_)) {
-                    value.or(&next)
-                } else if this.is_rust() {
-                    value
-                } else {
-                    next
+                value = match (this.is_rust(), &value) {
+                    (true, Value::Class(_)) => value,
+                    (true, _) => value.or(&next),
+                    (false, _) => next,
                 };
             }
             let is_data = !value.options().iter().all(is_definition);
