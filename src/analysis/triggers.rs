@@ -62,6 +62,9 @@ pub fn of(tables: &Tables, language: Language) -> Triggers {
         Needs::default(),
     );
 
+    // The project's own modules are also imported by relative paths, which only the engine resolves.
+    triggers.add(tables.own_names.iter().map(|name| Cue::new(last_segment(name))), [], Needs::default());
+
     for row in &rows.trigger {
         let imports = row
             .imports

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use super::value::{Value, mix};
 use crate::lower::model::{Class, Function, Kind, Name};
 use crate::lower::module::{Item, Module, Scope};
-use crate::source::{Place, Span};
+use crate::parse::syntax::deeper;
+use crate::source::{Language, Place, Span};
 
 pub type Variables = Vec<(Name, Value)>;
 
@@ -99,7 +100,7 @@ impl Home {
 
     /// Whether this is a class, whose members its functions reach only through `self`.
     pub fn is_class(&self) -> bool {
-        let is_python = self.module.source.language == crate::source::Language::Python;
+        let is_python = self.module.source.language == Language::Python;
         self.parent.is_some() && (is_python || self.header().is_none_or(|class| !class.is_namespace))
     }
 
@@ -115,7 +116,7 @@ impl Home {
     /// Every function and statement, those in containers too.
     pub fn all_items(self: &Rc<Self>) -> Vec<(Rc<Self>, usize)> {
         let below = |index| match self.inside(index) {
-            Some(inner) => crate::parse::syntax::deeper(|| inner.all_items()),
+            Some(inner) => deeper(|| inner.all_items()),
             None => vec![(self.clone(), index)],
         };
         (0..self.scope.items.len()).flat_map(below).collect()

@@ -7,7 +7,7 @@ use crate::flow::events::{Boundary, Flaw, Invocation, What};
 use crate::flow::patterns;
 use crate::flow::safety::{Danger, Facts, Safe, Test};
 use crate::flow::value::{Marks, Opaque, Part, Value};
-use crate::lower::model::{Expr, Kind};
+use crate::lower::model::{Expr, Kind, Quoting};
 use crate::source::Span;
 
 impl Engine<'_> {
@@ -139,8 +139,7 @@ impl Engine<'_> {
 /// Whether the path is the folder, a separator, and something that may be `..`.
 fn is_built_on(path: &Value, folder: &Value) -> bool {
     let (mut holes, mut others) = (Vec::new(), Vec::new());
-    let may_climb =
-        |part: &Opaque| !part.safe.covers(Danger::Path, crate::lower::model::Quoting::Bare) && !part.is(Marks::WALKED);
+    let may_climb = |part: &Opaque| !part.safe.covers(Danger::Path, Quoting::Bare) && !part.is(Marks::WALKED);
     let folder = folder.options().first().map(|folder| folder.marked_text(&mut others)).unwrap_or_default();
     let text = path.marked_text(&mut holes);
     let is_below = text.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.starts_with('/'));

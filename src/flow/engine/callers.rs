@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Engine;
 use crate::flow::home::{Callable, Definition, Home};
 use crate::flow::value::{Argument, Value, mix};
-use crate::lower::model::{Function, Kind};
-use crate::source::Place;
+use crate::lower::model::{Function, Import, Kind};
+use crate::source::{Language, Place};
 
 /// A function whose callers are longer than this in all counts as public. Rust's long functions are mostly private.
 const MOST_CALLER_BYTES: usize = 8 << 10;
@@ -23,7 +23,7 @@ pub struct Watch {
 pub fn is_private(callable: &Callable, function: &Function) -> bool {
     let is_plain =
         |name: &str| matches!(name, "staticmethod" | "classmethod" | "inline" | "must_use" | "allow" | "cfg" | "doc");
-    let in_trait = callable.home.module.source.language == crate::source::Language::Rust
+    let in_trait = callable.home.module.source.language == Language::Rust
         && callable.home.header().is_some_and(|header| !header.bases.is_empty());
     let is_undecorated =
         function.decorators.iter().all(|d| super::calls::callee_of(d).last_name().is_some_and(|name| is_plain(name)));
@@ -52,9 +52,8 @@ impl Engine<'_> {
         for (home, at) in &users {
             for statement in home.module.code(&home.scope.items[*at]) {
                 statement.walk(&mut |expr| {
-                    let is_renamed = |import: &crate::lower::model::Import| {
-                        import.path.ends_with(&*function.name) && import.binds != function.name
-                    };
+                    let is_renamed =
+                        |import: &Import| import.path.ends_with(&*function.name) && import.binds != function.name;
                     let renames = matches!(&expr.kind, Kind::Import(imports) if imports.iter().any(is_renamed));
                     mentions += usize::from(
                         renames || expr.last_name() == Some(&function.name) || expr.as_str() == Some(&function.name),

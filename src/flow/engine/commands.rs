@@ -5,6 +5,7 @@ use super::members::base_name;
 use super::operators::{as_shell_text, derived};
 use super::text::percent_format;
 use crate::flow::events::{Access, What};
+use crate::flow::exposure::looks_like_sql;
 use crate::flow::safety::{Danger, Safe, Test};
 use crate::flow::tables::Effect;
 use crate::flow::value::{Argument, Marks, Opaque, Origin, Outside, Value};
@@ -90,7 +91,7 @@ impl Engine<'_> {
             for operand in operands.iter().skip(row.argument.rest().unwrap_or(0)) {
                 match row.kind {
                     Danger::Path => self.path_sink(&program, operand, span),
-                    Danger::Sql if !crate::flow::exposure::looks_like_sql(&operand.value.constant_text()) => {}
+                    Danger::Sql if !looks_like_sql(&operand.value.constant_text()) => {}
                     danger if is_from_request(&operand.value) || danger.needs_proof() => {
                         self.sink(danger, &program, (*operand).clone(), span)
                     }

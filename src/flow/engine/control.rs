@@ -7,6 +7,7 @@ use crate::flow::events::What;
 use crate::flow::safety::{Facts, Safe, Test};
 use crate::flow::value::{Item, List, Marks, Opaque, Value};
 use crate::lower::model::{Arm, Expr, Kind, Loop, Op, Try};
+use crate::parse::syntax::deeper;
 use crate::source::Span;
 
 /// A loop over a list that is this short is run once for each item.
@@ -76,7 +77,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn fork(&mut self, condition: &Expr) -> Fork {
-        crate::parse::syntax::deeper(|| match &condition.kind {
+        deeper(|| match &condition.kind {
             Kind::Not(inner) => {
                 let inner = self.fork(inner);
                 Fork { value: Value::Bool(true), holds: inner.fails, fails: inner.holds }
@@ -215,7 +216,7 @@ impl Engine<'_> {
 
     /// Runs the body until no variable gets less safe, or `passes` are used up.
     fn settle(&mut self, each: &Loop, whole: Option<&Value>, passes: usize) -> Vec<Item> {
-        let mut element = whole.map(Value::element);
+        let mut element = whole.map(|whole| self.element_of(whole));
         if element.as_ref().is_some_and(|element| element.options().is_empty()) {
             // Code out of sight may have filled a list that looks empty.
             element = Some(self.unknown(each.head.span));

@@ -11,6 +11,7 @@ use crate::flow::safety::{Danger, Safe};
 use crate::flow::tables::Effect;
 use crate::flow::value::{Marks, Opaque, Origin, Outside, Value, mix};
 use crate::lower::model::{Expr, Function, Kind, Name, Op, Param};
+use crate::parse::syntax::deeper;
 
 /// The type that the tables give every framework's request.
 pub const REQUEST: &str = "web.Request";
@@ -258,7 +259,7 @@ impl Engine<'_> {
             }
         }
         match inner.first().filter(|_| is_wrapper) {
-            Some(inner) => crate::parse::syntax::deeper(|| self.declared(value, inner, is_parameter)),
+            Some(inner) => deeper(|| self.declared(value, inner, is_parameter)),
             None => value.into(),
         }
     }

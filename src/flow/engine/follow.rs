@@ -19,7 +19,7 @@ const MAX_CARRIER_DEPTH: usize = 8;
 /// data, and is followed only this many calls down.
 const MAX_NEARBY_DEPTH: usize = 2;
 /// How many bytes of code are followed from one root, by the reason. For a request's data, short functions are free.
-const MOST_FOR_REQUESTS: usize = 16 << 10;
+const MOST_FOR_REQUESTS: usize = 10 << 10;
 const MOST_FOR_NEARBY: usize = 6 << 10;
 const MOST_FOR_PROOFS: usize = 3 << 10;
 const SHORT: usize = 500;

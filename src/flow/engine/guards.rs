@@ -7,6 +7,7 @@ use crate::flow::events::{Invocation, What};
 use crate::flow::exposure::has_fixed_host;
 use crate::flow::patterns::{self, Anchors};
 use crate::flow::safety::{Danger, Facts, Safe, Test};
+use crate::flow::tables::last_segment;
 use crate::flow::value::{Marks, Opaque, Value};
 use crate::source::Span;
 
@@ -87,7 +88,7 @@ impl Engine<'_> {
         }
         let (known, tested) = if a.is_constant() && !b.is_constant() { (a, b) } else { (b, a) };
         let has_test = tested.find(|part| part.test.is_some()).is_some();
-        match (known, known.api().map(crate::flow::tables::last_segment)) {
+        match (known, known.api().map(last_segment)) {
             (Value::None | Value::Bool(false), _) if has_test => Opaque::answer(test_of(tested).negated()).into(),
             (Value::Bool(true), _) if has_test => tested.clone(),
             (_, Some("ParentDir")) => refuting(tested, Safe::NO_PARENT),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Engine;
 use crate::flow::home::Home;
 use crate::flow::project::{candidates, python_absolute, rust_module};
-use crate::flow::tables::{Constant, last_segment};
+use crate::flow::tables::{Constant, first_segment, last_segment};
 use crate::flow::value::{Marks, Opaque, Value, mix};
 use crate::lower::model::{Import, Kind, Name};
 use crate::lower::module::Module;
@@ -138,7 +138,14 @@ impl Engine<'_> {
                     value = this.member(&value, &(*segment).into(), from.span);
                 }
                 return match value.opaque().filter(|inner| inner.is(Marks::SYMBOL)) {
-                    Some(inner) => this.resolve(inner).unwrap_or(value),
+                    // A path that only grew on its way through glob imports leads nowhere.
+                    Some(inner) => this.resolve(inner).unwrap_or_else(|| {
+                        let is_library = inner
+                            .api
+                            .as_deref()
+                            .is_some_and(|api| this.tables.knows(first_segment(api)) || this.tables.is_standard(api));
+                        if is_library || length + 1 == segments.len() { value.clone() } else { Value::never() }
+                    }),
                     None => value,
                 };
             }

@@ -10,7 +10,7 @@ use crate::flow::safety::{Danger, Safe};
 use crate::flow::value::{Argument, Item, List, Marks, Opaque, Origin, Part, Value};
 use crate::lower::commands::{self, Dialect, Input, Launch};
 use crate::lower::hosts::Script;
-use crate::lower::model::{Kind, Name, Quoting, hole_mark};
+use crate::lower::model::{Expr, Kind, Name, Quoting, hole_mark};
 use crate::source::{Language, Span};
 
 /// How many readings of one argument list are tried, and how deep shell text may lie in shell text.
@@ -212,7 +212,7 @@ impl Engine<'_> {
         self.report(Danger::Shell, name, text.clone(), parts, span);
     }
 
-    fn run_nested(&mut self, body: &[crate::lower::model::Expr], holes: Vec<Rc<Opaque>>) {
+    fn run_nested(&mut self, body: &[Expr], holes: Vec<Rc<Opaque>>) {
         let Frame { home, context, function, site, depth, .. } = &self.frame;
         let frame = Frame {
             function: function.clone(),

@@ -9,9 +9,9 @@ use super::text::shell_quoted;
 use crate::flow::events::{Invocation, What};
 use crate::flow::exposure::{exposed, has_fixed_host};
 use crate::flow::safety::{Danger, Safe};
-use crate::flow::tables::Effect;
+use crate::flow::tables::{Effect, last_segment};
 use crate::flow::value::{Argument, Builder, Entry, Item, List, Map, Marks, Opaque, Origin, Outside, Value};
-use crate::source::Span;
+use crate::source::{Language, Span};
 
 /// The folder that `gettempdir` and its kin give.
 const TEMP_FOLDER: &str = "/tmp";
@@ -101,7 +101,7 @@ impl Engine<'_> {
     pub(super) fn name_type(&self, value: &mut Opaque, name: &str) {
         /// A longer chain of calls keeps its start, which is what rows match.
         const LONGEST: usize = 160;
-        let last_is_type = crate::flow::tables::last_segment(name).starts_with(char::is_uppercase);
+        let last_is_type = last_segment(name).starts_with(char::is_uppercase);
         match self.tables.type_of(name) {
             Some(known) => value.api = Some(known.into()),
             None if name.starts_with('?') || !name.contains('.') => {}
@@ -267,7 +267,7 @@ impl Engine<'_> {
         match self
             .project
             .library
-            .of(crate::source::Language::Bash)
+            .of(Language::Bash)
             .sources
             .first(if name.starts_with("HTTP_X_") { "HTTP_X_" } else { name })
             .filter(|_| !name.contains('.'))

@@ -77,7 +77,7 @@ impl Engine<'_> {
         {
             let is_own = matches!(&object.origin, Origin::Parameter(name) if &**name == "self");
             let own =
-                |part: &Rc<Opaque>| (is_own && !part.is(Marks::FIELD)).then(|| (**part).clone().marked(Marks::FIELD));
+                |part: &Rc<Opaque>| (is_own && !part.is(Marks::NAME)).then(|| (**part).clone().marked(Marks::NAME));
             return self.instance_member(object, &class, name, part, span).map_opaques(&own);
         }
         if self.knowledge.carrier_names.contains(&**name) || self.wanted.contains(&object.root) {
@@ -238,6 +238,15 @@ impl Engine<'_> {
             _ => derived("item", option).into(),
         });
         if value.options().is_empty() { self.unknown(span) } else { value }
+    }
+
+    /// Any one item, with the type that the tables give it.
+    pub(super) fn element_of(&self, whole: &Value) -> Value {
+        let element = whole.element();
+        match whole.api().and_then(|api| self.tables.type_of(&format!("{api}.__iter__"))) {
+            Some(api) => element.map_opaques(&|item| Some(Opaque { api: Some(api.into()), ..(**item).clone() })),
+            None => element,
+        }
     }
 
     pub(super) fn object_item(&mut self, object: &Rc<Opaque>, key: &Argument, span: Span) -> Value {

@@ -10,7 +10,7 @@ use super::follow::Effects;
 use super::guards::lifted;
 use super::operators::{derived, measured};
 use crate::flow::events::Invocation;
-use crate::flow::safety::{Facts, Test};
+use crate::flow::safety::{Danger, Facts, Safe, Test};
 use crate::flow::value::{Argument, Item, List, Marks, Opaque, Value};
 
 /// Methods that give their receiver, or a view or a copy of it.
@@ -24,19 +24,26 @@ const UNCHANGED: &str = "clone cloned copied to_string to_owned to_vec into as_r
 const MEASURES: &str = "len count find rfind index rindex position is_empty is_file is_dir exists total_seconds \
     timestamp as_secs as_millis as_u64 as_i64 as_f64 as_bool is_null clamp abs round";
 
+/// Other methods that very many types have.
 const MORE: &str = "get set add append extend update pop items keys values format join split strip replace lower upper \
     startswith endswith read write close info debug warning error exception push insert contains unwrap map trim";
 
-/// For each of these methods, the list that it is on.
-static METHODS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
-    [UNCHANGED, MEASURES, MORE]
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    Unchanged,
+    Measure,
+    Other,
+}
+
+static METHODS: LazyLock<FxHashMap<&str, Family>> = LazyLock::new(|| {
+    [(UNCHANGED, Family::Unchanged), (MEASURES, Family::Measure), (MORE, Family::Other)]
         .into_iter()
-        .flat_map(|list| list.split_ascii_whitespace().map(move |name| (name, list)))
+        .flat_map(|(list, family)| list.split_ascii_whitespace().map(move |name| (name, family)))
         .collect()
 });
 
-fn lists(names: &str, name: &str) -> bool {
-    METHODS.get(name).is_some_and(|list| *list == names)
+fn is_of(family: Family, method: &str) -> bool {
+    METHODS.get(method) == Some(&family)
 }
 
 /// Whether so many types have this method that its name says nothing about the receiver.
@@ -53,12 +60,12 @@ impl Engine<'_> {
         if method == "clamp" {
             self.bounded(&subject, call.span);
         }
-        if lists(MEASURES, method)
+        if is_of(Family::Measure, method)
             && !(method == "find" && self.is_rust() && matches!(call.value("0"), Some(Value::Function(_))))
         {
             return Some(measured(method, &subject).into());
         }
-        if lists(UNCHANGED, method) {
+        if is_of(Family::Unchanged, method) {
             return Some(subject.into());
         }
         self.is_rust().then(|| self.adapter(call, &subject)).flatten().map(Effects::from)
@@ -157,9 +164,7 @@ impl Engine<'_> {
                 member.or(call.value("2").unwrap_or(&Value::never()))
             }
             "typing.cast" => call.value("1")?.clone(),
-            "repr" | "ascii" => derived("repr", &subject)
-                .proved(crate::flow::safety::Safe::fit_for(crate::flow::safety::Danger::Code))
-                .into(),
+            "repr" | "ascii" => derived("repr", &subject).proved(Safe::fit_for(Danger::Code)).into(),
             "shlex.split" | "shell_words.split" => subject.each(|text| match text {
                 Value::Text(_) => Value::list(text.words()),
                 _ => text.clone(),
@@ -171,7 +176,7 @@ impl Engine<'_> {
             }),
             _ if self.is_rust()
                 && call.args.len() == 1
-                && lists(UNCHANGED, call.method())
+                && is_of(Family::Unchanged, call.method())
                 && !self.tables.models(&call.name) =>
             {
                 subject

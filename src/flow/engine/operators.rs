@@ -5,7 +5,7 @@ use super::control::test_of;
 use super::text::{percent_format, shell_quoted};
 use crate::flow::events::What;
 use crate::flow::safety::{Danger, Safe};
-use crate::flow::value::{Argument, Entry, Map, Marks, Opaque, Value};
+use crate::flow::value::{Argument, Entry, List, Map, Marks, Opaque, Value};
 use crate::lower::model::{Conversion, Expr, Kind, Op};
 use crate::source::Span;
 
@@ -106,7 +106,7 @@ impl Engine<'_> {
             }
             Op::Add if is_list(a) || is_list(b) => a.each(|a| match a {
                 Value::List(list) => b.each(|b| list.extended(b.items())),
-                _ => crate::flow::value::List::default().with([a.items(), b.items()].concat()),
+                _ => List::default().with([a.items(), b.items()].concat()),
             }),
             Op::Add if a.has(Marks::MARKUP) || b.has(Marks::MARKUP) => {
                 both().proved(Safe::fit_for(Danger::Html)).marked(Marks::MARKUP).into()

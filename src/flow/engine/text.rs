@@ -8,7 +8,7 @@ use super::follow::Effects;
 use super::operators::{derived, measured};
 use crate::flow::events::Invocation;
 use crate::flow::safety::{Danger, Safe};
-use crate::flow::value::{Argument, Marks, Opaque, Part, Value};
+use crate::flow::value::{Argument, Item, List, Marks, Opaque, Part, Value, mix};
 use crate::lower::strings::{Piece, brace_template, is_numeric_spec};
 
 impl Engine<'_> {
@@ -107,13 +107,10 @@ fn passed(call: &Invocation) -> Opaque {
 /// The pieces before the first hole are known; from there on, any may hold a part of one.
 fn split(parts: &[Part], separator: &str) -> Value {
     let start = parts.first().and_then(Part::literal).unwrap_or_default();
-    let mut known: Vec<_> =
-        start.split(separator).map(|piece| crate::flow::value::Item::one(Value::text(piece))).collect();
+    let mut known: Vec<_> = start.split(separator).map(|piece| Item::one(Value::text(piece))).collect();
     known.pop();
-    known.push(crate::flow::value::Item::many(
-        derived("split", &Value::Text(parts.into())).proved(Safe::without(separator)).into(),
-    ));
-    crate::flow::value::List::default().with(known)
+    known.push(Item::many(derived("split", &Value::Text(parts.into())).proved(Safe::without(separator)).into()));
+    List::default().with(known)
 }
 
 pub fn joined(items: &Value, separator: &Value) -> Value {
@@ -163,7 +160,7 @@ fn replaced(text: &Value, old: &Value, new: &Value, call: &Invocation) -> Value 
                     Argument::positional(new.clone(), call.span),
                 ];
                 let edited = Opaque::derived(&"replace".into(), inputs);
-                pieces.push(Opaque { id: crate::flow::value::mix(edited.id, old), ..edited }.proved(gained).into());
+                pieces.push(Opaque { id: mix(edited.id, old), ..edited }.proved(gained).into());
             }
         }
     }

@@ -48,8 +48,8 @@ bitflags::bitflags! {
         const WALKED = 1 << 13;
         /// A path whose links were followed.
         const REAL = 1 << 14;
-        /// It comes from the object's own fields alone.
-        const FIELD = 1 << 15;
+        /// Likely a name of the schema: it comes from the object's own fields alone, or through a function that quotes.
+        const NAME = 1 << 15;
     }
 }
 
@@ -198,12 +198,12 @@ impl Opaque {
             )
         };
         let (mut blend, mut tainted_safe, mut chief) = (Self::harmless(), Safe::ALL, None::<Rc<Opaque>>);
-        let mut is_field = true;
+        let mut is_name = true;
         for value in values {
             blend.id = mix(blend.id, value.identity());
             value.each_opaque(&mut |part| {
                 blend.safe = blend.safe & part.safe;
-                is_field &= part.is(Marks::FIELD) || part.safe == Safe::ALL;
+                is_name &= part.is(Marks::NAME) || part.safe == Safe::ALL;
                 blend.marks |= part.marks & Marks::INHERITED;
                 tainted_safe = if part.is_tainted() { tainted_safe & part.safe } else { tainted_safe };
                 if chief.as_ref().is_none_or(|chief| rank(part) > rank(chief)) {
@@ -212,7 +212,7 @@ impl Opaque {
             });
         }
         let Some(chief) = chief else { return blend };
-        blend.marks.set(Marks::FIELD, is_field);
+        blend.marks.set(Marks::NAME, is_name);
         let taint = chief.taint.clone().filter(|_| chief.is_tainted());
         // Where only outside data counts, an unknown neighbour must not undo that data's proofs.
         let safe = if taint.is_some() { blend.safe | tainted_safe.for_outside_data() } else { blend.safe };
@@ -244,7 +244,7 @@ impl Opaque {
             origin: self.origin.clone(),
             taint: self.taint.clone(),
             safe: self.safe.edited(),
-            marks: self.marks & (Marks::INHERITED | Marks::FIELD),
+            marks: self.marks & (Marks::INHERITED | Marks::NAME),
             file: self.file,
             ..Self::default()
         }

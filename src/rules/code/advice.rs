@@ -5,6 +5,7 @@ use crate::flow::events::{Event, Sink};
 use crate::flow::safety::Danger;
 use crate::lower::model::{Expr, Kind, Op};
 use crate::lower::strings::{self, brace_template};
+use crate::parse::syntax::deeper;
 use crate::source::Language;
 
 pub const REMOTE_SCRIPT: &str =
@@ -95,7 +96,7 @@ pub fn pieces(event: &Event, expr: &Expr, reach: usize) -> Vec<Piece> {
         Kind::Name(name) => Piece::Code(name.to_string()),
         _ => Piece::Code(event.source().slice(expr.span).to_owned()),
     };
-    let inner = |expr: &Expr| crate::parse::syntax::deeper(|| pieces(event, expr, 0));
+    let inner = |expr: &Expr| deeper(|| pieces(event, expr, 0));
     match &expr.kind {
         Kind::Str(text) => vec![Piece::Text(text.to_string())],
         Kind::Format(parts) => parts.iter().flat_map(inner).collect(),

@@ -5,7 +5,7 @@ use super::syntax::{call_of, has};
 use crate::finding::{Edit, Fix};
 use crate::flow::events::{Event, Invocation, Sink};
 use crate::flow::safety::Danger;
-use crate::lower::model::{Arg, Call, Expr, Kind};
+use crate::lower::model::{Arg, Call, Expr, Kind, Op};
 use crate::source::{Language, Span};
 
 const WITHOUT_SHELL: &str = "Each value becomes one argument and is no longer split or expanded, and a missing program is an error of the call, not exit status 127.";
@@ -46,7 +46,7 @@ fn argument_list(event: &Event, call: &Call) -> Option<Fix> {
         return None;
     }
     // A formatted value may be a number or a path, and a list takes only text.
-    let is_joined = matches!(command.kind, Kind::Binary(crate::lower::model::Op::Add, ..));
+    let is_joined = matches!(command.kind, Kind::Binary(Op::Add, ..));
     let as_text = |word: Vec<Piece>| match word.as_slice() {
         [Piece::Code(code)] if !is_joined && !code.starts_with("str(") => vec![Piece::Code(format!("str({code})"))],
         _ => word,

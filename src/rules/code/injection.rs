@@ -4,9 +4,11 @@ use super::advice;
 use crate::finding::{Finding, Label, Level};
 use crate::flow::events::{Event, Sink, What};
 use crate::flow::safety::Danger;
+use crate::flow::tables::last_segment;
 use crate::flow::value::{Marks, Opaque, Origin, Outside, Part, Value};
 use crate::lower::model::Quoting;
 use crate::source::{Language, brief};
+use crate::triage::words::word_at;
 
 pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
     let What::Sink(sink) = &event.what else { return None };
@@ -21,7 +23,7 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
     let is_followed_link = sink.danger == Danger::Url && outside == Some(Outside::Response);
     let level = match outside {
         Some(_) if !runs_download && !is_followed_link => Level::Error,
-        None if names_own_table(sink) || runs_configured_command(event, sink) => Level::Note,
+        None if names_own_table(sink) || cleans_up(sink, part) || runs_configured_command(event, sink) => Level::Note,
         _ => Level::Warning,
     };
     let message = match outside {
@@ -69,7 +71,7 @@ fn shell_use(event: &Event, sink: &Sink) -> Option<Finding> {
 fn names_own_table(sink: &Sink) -> bool {
     let is_name = |before: &str, hole: &Opaque| {
         let is_value = before.matches('\'').count() % 2 == 1 || before.trim_end().ends_with(['=', '<', '>', '"']);
-        hole.safe.covers(Danger::Sql, Quoting::Bare) || (hole.is(Marks::FIELD) && !is_value)
+        hole.safe.covers(Danger::Sql, Quoting::Bare) || (hole.is(Marks::NAME) && !is_value)
     };
     let has_only_names = |query: &Value| {
         let mut before = String::new();
@@ -79,6 +81,12 @@ fn names_own_table(sink: &Sink) -> bool {
         })
     };
     sink.danger == Danger::Sql && sink.argument.value.options().iter().all(has_only_names)
+}
+
+/// `trap "rm -rf $folder" EXIT`, where a program made the name up.
+fn cleans_up(sink: &Sink, part: &Opaque) -> bool {
+    let is_made = matches!(&part.origin, Origin::Call(program) if &**program != "read") || part.origin == Origin::Other;
+    &*sink.name == "trap" && is_made && sink.argument.value.constant_text().starts_with("rm ")
 }
 
 /// `eval $PAGER_COMMAND file`, in a script that shares its variables with others: the variable is meant to be code.
@@ -150,7 +158,7 @@ fn label(sink: &Sink) -> String {
         ("return", _) => "this is sent as a page".into(),
         (_, Danger::Shell | Danger::Argv) => "a shell parses this".into(),
         (_, Danger::Session) => "it is stored here".into(),
-        (name, _) => format!("it reaches `{}` here", crate::flow::tables::last_segment(name)),
+        (name, _) => format!("it reaches `{}` here", last_segment(name)),
     }
 }
 
@@ -170,7 +178,7 @@ fn origin(part: &Opaque, event: &Event) -> String {
         (Origin::Parameter(_), _) => "a field of this object".into(),
         (Origin::Variable(name), _) => format!("the value of `{name}`"),
         (Origin::Environment, Some(code)) => {
-            format!("the variable `${}`", crate::triage::words::word_at(code.trim_start_matches(['$', '{', '!']), 0))
+            format!("the variable `${}`", word_at(code.trim_start_matches(['$', '{', '!']), 0))
         }
         (Origin::Environment, None) => "a value from the environment".into(),
         (Origin::Call(name), _) if !name.trim().is_empty() => format!("the result of `{}`", brief(name)),

@@ -102,7 +102,7 @@ fn level(row: &Misuse, event: &Event, call: Option<&Invocation>, events: &[Event
         ("insecure-cookie", Some(call)) if call.method().ends_with("_cookie") => {
             let name = call.value("0|key|name")?;
             let is_plain_setting = name.literal().is_some_and(|name| {
-                !ends_in(tables, "secret", name)
+                !ends_in(tables, "unguessable", name)
                     && !words(name).any(|word| {
                         ["session", "auth", "sid", "jwt", "user", "login", "id"]
                             .iter()

@@ -9,7 +9,7 @@ use crate::flow::value::{Marks, Value};
 use crate::source::{Language, brief};
 
 pub fn check(event: &Event, tables: &Tables) -> Option<Finding> {
-    let is_secret = |name: &str| ends_in(tables, "secret", name);
+    let is_secret = |name: &str| ends_in(tables, "unguessable", name);
     let (value, use_of_it) = match &event.what {
         What::Store { name, owner, value } if value.has(Marks::RANDOM) => {
             let is_session =

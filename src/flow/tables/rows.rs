@@ -1,0 +1,225 @@
+//! The rows of the tables, as they are written.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::finding::Level;
+use crate::flow::safety::Danger;
+use crate::flow::value::{Argument, Outside};
+
+/// The sources, sinks and sanitisers that a project adds. Names are dotted in Rust too: `my_crate.db.run`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct ProjectTables {
+    /// Functions and attributes that give outside data.
+    pub source: Vec<SourceRow>,
+    /// Calls that must not be given unknown or outside data.
+    pub sink: Vec<Sink>,
+    /// For a kind of sink, the functions whose result is safe there.
+    pub sanitisers: BTreeMap<Danger, Vec<String>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SourceRow {
+    /// Resolved names. `.name` is a member of any value, and `a.*.name` one of any value that comes from `a`.
+    pub names: Vec<String>,
+    #[serde(default)]
+    pub kind: Outside,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sink {
+    pub kind: Danger,
+    /// Resolved names. `.name` is a method of any value, and `a.*.name` one of any value that comes from `a`.
+    pub calls: Vec<String>,
+    /// A position from 0, a keyword or `self`, with `|` between alternatives. `1...` is all from position 1 on,
+    /// and `name...` all after the function's own name.
+    #[serde(default)]
+    pub argument: Selector,
+    /// The call is a sink only if this holds.
+    pub when: Option<Condition>,
+    /// The call is no sink if this holds.
+    pub unless: Option<Condition>,
+    /// The call counts only in a file whose text has one of these.
+    #[serde(default)]
+    pub near: Vec<String>,
+    /// Built-in rows only: as in a trigger row.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub beside: Vec<String>,
+}
+
+/// A call or a setting that is a fault whatever data it gets.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Misuse {
+    pub rule: String,
+    pub level: Option<Level>,
+    #[serde(default)]
+    pub calls: Vec<String>,
+    /// Variables, attributes, keys and keywords. The condition is about the value that they are given.
+    #[serde(default)]
+    pub settings: Vec<String>,
+    /// Shell commands: a program, and words that must all be among its arguments (see `rules/flow/bash.toml`).
+    #[serde(default)]
+    pub commands: Vec<String>,
+    pub when: Option<Condition>,
+    pub unless: Option<Condition>,
+    #[serde(default)]
+    pub near: Vec<String>,
+    /// As in a trigger row: what a function must hold for this row to be met in it.
+    #[serde(default)]
+    pub beside: Vec<String>,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Condition {
+    pub argument: Selector,
+    /// Constants, or the ends of names, in any case; `*part*` for a part of one; `keyword=value` for an object that was
+    /// made so; or one of `true`, `false`, `maybe-true`, `text`, `given` and `absent`.
+    pub is: Vec<String>,
+    /// It must hold for every value that the argument may have, not only for one.
+    pub always: bool,
+    /// A number less than this.
+    pub below: Option<i64>,
+    /// A number that has one of these bits, or that lacks one.
+    pub has_bits: Option<i64>,
+    pub lacks_bits: Option<i64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Selector(String);
+
+impl Default for Selector {
+    fn default() -> Self {
+        Self("0".into())
+    }
+}
+
+impl Selector {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The first position, if all the arguments from there on are meant.
+    pub fn rest(&self) -> Option<usize> {
+        self.0.strip_suffix("...").map(|first| first.parse().unwrap_or(0))
+    }
+}
+
+pub fn pick<'a>(selector: &str, receiver: Option<&'a Argument>, args: &'a [Argument]) -> Option<&'a Argument> {
+    selector.split('|').find_map(|choice| match choice.trim_end_matches('.').parse::<usize>() {
+        Ok(position) => {
+            let mut positional = args.iter().filter(|arg| arg.is_positional()).enumerate();
+            positional.find(|(at, arg)| *at == position || arg.name.is_some()).map(|(_, arg)| arg)
+        }
+        Err(_) if choice == "self" => receiver,
+        Err(_) => args.iter().rev().find(|arg| arg.name.as_deref() == Some(choice)),
+    })
+}
+
+/// What a library call gives or does. `rules/flow/python.toml` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Same,
+    Pass,
+    Decode,
+    Parse,
+    Harmless,
+    Validate,
+    Unrelated,
+    ShellQuote,
+    Markup,
+    Random,
+    Environment,
+    Exit,
+    JoinPath,
+    Resolve,
+    TempFolder,
+    Open,
+    Read,
+    Write,
+    Rename,
+    Lock,
+    List,
+    Map,
+    Buffer,
+    Command,
+    Partial,
+    HandOver,
+    Generator,
+    JoinUrl,
+    Normalise,
+    BaseName,
+    Walk,
+    Put,
+    Get,
+    Download,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Constant {
+    Int(i64),
+    Text(String),
+}
+
+/// Words that make a function worth parsing, in the notation of [`crate::triage`].
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TriggerRow {
+    #[serde(default)]
+    pub words: Vec<String>,
+    #[serde(default)]
+    pub calls: Vec<String>,
+    /// They count only in a file with one of these in its path.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// They count only on a line with one of these, which have `|` between them.
+    #[serde(default)]
+    pub line: String,
+    /// They count only in a file that imports one of these, and only in a function that has one of `beside`.
+    #[serde(default)]
+    pub imports: Vec<String>,
+    #[serde(default)]
+    pub beside: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Rows {
+    pub source: Vec<SourceRow>,
+    pub sink: Vec<Sink>,
+    pub misuse: Vec<Misuse>,
+    pub trigger: Vec<TriggerRow>,
+    pub sanitisers: BTreeMap<Danger, Vec<String>>,
+    pub effects: BTreeMap<Effect, Vec<String>>,
+    /// For a type, the other names that have it or give it.
+    pub types: BTreeMap<String, Vec<String>>,
+    /// The types that have outside data in them.
+    pub carriers: Vec<String>,
+    pub constants: BTreeMap<String, Constant>,
+    pub signatures: BTreeMap<String, String>,
+    /// For a kind of sink, the functions that are true only of a value that is safe there.
+    pub checks: BTreeMap<Danger, Vec<String>>,
+    /// Names that are objects, not functions or modules.
+    pub objects: Vec<String>,
+    /// Packages that are never the project's own.
+    pub standard: FxHashSet<String>,
+    pub(super) vocabulary: FxHashMap<String, Vec<String>>,
+    pub frameworks: Vec<String>,
+    /// The decorators and methods that make a function answer requests.
+    pub routes: Vec<String>,
+    pub harmless_types: Vec<String>,
+    /// Types that say as much as their first argument does.
+    pub wrapper_types: Vec<String>,
+}
