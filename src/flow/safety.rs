@@ -59,6 +59,10 @@ impl Safe {
     /// It was found among values that the program chose, so outside data did no more than pick one.
     pub const LISTED: Self = Self(1 << 61);
 
+    /// It starts with `'`, and has no other before its last character. With both, it can only be one string literal.
+    pub const OPENS_STRING: Self = Self(1 << 62);
+    pub const PLAIN_INSIDE: Self = Self(1 << 63);
+
     pub fn fit_for(danger: Danger) -> Self {
         Self(1 << (32 + danger as u32))
     }
@@ -86,7 +90,7 @@ impl Safe {
 
     /// What is left after the text was cut, or otherwise edited without being decoded.
     pub fn edited(self) -> Self {
-        let fragile = Self::SHELL_QUOTED | Self::RELATIVE | Self::ROOTED | Self::HOSTLESS;
+        let fragile = Self::SHELL_QUOTED | Self::RELATIVE | Self::ROOTED | Self::HOSTLESS | Self::OPENS_STRING;
         if self == Self::ALL { self } else { Self(self.0 & !fragile.0) }
     }
 
@@ -110,6 +114,7 @@ impl Safe {
             (Danger::Shell | Danger::Argv, Quoting::Double) => self.lacks("\"`$\\"),
             (Danger::Sql | Danger::Xpath, Quoting::Double) => self.lacks("\""),
             (Danger::Sql | Danger::Xpath, Quoting::Bare) => self.lacks("'\";( "),
+            (Danger::Code, Quoting::Bare) if self.has(Self::OPENS_STRING | Self::PLAIN_INSIDE) => true,
             (Danger::Code, _) => self.lacks("'\"`\\;([=\n"),
             (Danger::Deserialize, _) => false,
             (Danger::Path, _) => self.lacks("/") || (self.has(Self::RELATIVE) && self.stays_below()),

@@ -17,7 +17,7 @@ use crate::parse::syntax::deeper;
 pub const REQUEST: &str = "web.Request";
 
 /// How a framework calls a function.
-enum Route {
+pub enum Route {
     /// Flask and its kin pass the parts of this URL pattern, and send returned text as HTML.
     Pattern(String),
     /// FastAPI and its kin pass whatever the parameters ask for.
@@ -84,7 +84,7 @@ impl Engine<'_> {
         given.filter(|value| value.is_tainted() && !matches!(value, Value::List(_)))
     }
 
-    fn route(&mut self, function: &Function) -> Option<Route> {
+    pub(super) fn route(&mut self, function: &Function) -> Option<Route> {
         if self.is_rust() || !self.is_web_file() {
             return None;
         }

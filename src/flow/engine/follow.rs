@@ -8,7 +8,7 @@ use super::{Engine, FOLLOW_STEPS};
 use crate::flow::events::Invocation;
 use crate::flow::home::{Callable, Definition};
 use crate::flow::project::Summary;
-use crate::flow::safety::Facts;
+use crate::flow::safety::{Danger, Facts, Safe};
 use crate::flow::value::{Argument, Entry, Item, List, Map, Marks, Opaque, Origin, Outside, Value, mix};
 use crate::lower::model::{Function, Kind, Name};
 use crate::source::Span;
@@ -172,6 +172,9 @@ impl Engine<'_> {
             (this.run_body(&function, values), this.take_state())
         });
         self.round.active.remove(&id);
+        // What another route returns is reported there.
+        let is_page = self.frame.answers_in_html && self.route(&function).is_some();
+        let value = if is_page { value.map_opaques(&|part| Some((**part).clone().proved(Safe::fit_for(Danger::Html)))) } else { value };
         if is_own && end.live {
             self.state
                 .variables

@@ -26,6 +26,7 @@ pub fn facts_about(value: &Value, safe: Safe) -> Facts {
                 return part.lineage().skip(1).for_each(|step| add_deep(&mut facts, step, fit));
             }
             "lower" | "upper" | "casefold" | "strip" | "trim" | "to_lowercase" | "set" => safe,
+            "slice" if safe.lacks("'") && is_inner_slice(part) => Safe::PLAIN_INSIDE,
             "split" | "parts" => safe & Safe::NO_PARENT,
             // `x.replace("-", "").isalnum()`
             "replace" if safe.has(Safe::WORD) && part.safe == subject.opaque().map_or(Safe::NONE, |s| s.safe) => {
@@ -43,6 +44,16 @@ pub fn facts_about(value: &Value, safe: Safe) -> Facts {
         }
     }
     facts
+}
+
+/// `text[1:-1]`
+fn is_inner_slice(part: &Opaque) -> bool {
+    let bounds = part.made.iter().flat_map(|made| &made.inputs).skip(1).map(|bound| bound.value.spelled());
+    bounds.flatten().eq(["1", "-1"])
+}
+
+fn is_item(value: &Value) -> bool {
+    value.find(|part| part.op() == "item").is_some()
 }
 
 /// The proof, for the value and for all that went into it.
@@ -99,7 +110,7 @@ impl Engine<'_> {
             }
             _ if known.is_constant() => match known
                 .literal()
-                .filter(|text| text.len() == 1 && tested.opaque().is_some_and(|o| o.op() == "item"))
+                .filter(|text| text.len() == 1 && is_item(tested))
             {
                 Some(character) => {
                     let holds = facts_about(tested, Safe::lacking(|c| !character.contains(c)));
@@ -143,7 +154,7 @@ impl Engine<'_> {
         match whole {
             Value::Text(_) if whole.is_constant() => {
                 let characters = whole.constant_text();
-                let fails = if item.opaque().is_some_and(|o| o.op() == "item") {
+                let fails = if is_item(item) {
                     Safe::lacking(|c| characters.contains(c))
                 } else {
                     Safe::NONE
@@ -218,6 +229,7 @@ impl Engine<'_> {
                     () if starts.iter().all(is_site) => Safe::fit_for(Danger::Url) | Safe::fit_for(Danger::Redirect),
                     () if starts.iter().all(is_local) => Safe::fit_for(Danger::Redirect),
                     () if starts == ["/"] => Safe::ROOTED,
+ () if starts == ["'"] => Safe::OPENS_STRING,
                     () => Safe::NONE,
                 };
                 let fails = starts.iter().fold(Safe::NONE, |safe, start| match start.as_str() {
