@@ -75,6 +75,16 @@ impl Source {
         Place { file: self.name.clone(), span }
     }
 
+    /// Whether `span` lies in JavaScript that a bundler wrote, which nobody reads or edits.
+    pub fn is_minified_at(&self, span: Span) -> bool {
+        const LONG_LINE: usize = 1000;
+        let near =
+            |from: usize, to: usize| self.text.as_bytes().get(from..to).is_some_and(|bytes| !bytes.contains(&b'\n'));
+        let is_long = near(span.start, span.start + LONG_LINE)
+            || span.start.checked_sub(LONG_LINE).is_some_and(|from| near(from, span.start));
+        is_long && [".js", ".mjs", ".cjs", ".js.map"].iter().any(|end| self.name.base().ends_with(end))
+    }
+
     /// The whole lines that `span` lies on.
     pub fn lines_around(&self, span: Span) -> &str {
         let start = self.slice(Span::new(0, span.start)).rfind('\n').map_or(0, |end| end + 1);

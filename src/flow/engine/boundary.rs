@@ -79,7 +79,11 @@ impl Engine<'_> {
             .options()
             .iter()
             .all(|folder| folder.parts().last().and_then(Part::literal).is_some_and(|end| end.ends_with(['/', '\\'])));
-        let is_folder = folder.literal().is_none_or(|folder| folder.len() > 1 && folder.starts_with('/'));
+        // A script tests for a fixed start, such as `/dev/`, mostly to tell what kind of path it has.
+        let is_sorting =
+            self.is_shell() && !path.is_tainted() && !path.has(Marks::RESOLVED) && self.written(span).contains("/dev/");
+        let is_folder =
+            folder.literal().is_none_or(|folder| folder.len() > 1 && folder.starts_with('/')) && !is_sorting;
         if !is_folder
             || !(is_certain || options.options().iter().any(|option| is_resolved(option) || is_joined(option)))
         {

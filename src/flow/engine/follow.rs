@@ -174,7 +174,11 @@ impl Engine<'_> {
         self.round.active.remove(&id);
         // What another route returns is reported there.
         let is_page = self.frame.answers_in_html && self.route(&function).is_some();
-        let value = if is_page { value.map_opaques(&|part| Some((**part).clone().proved(Safe::fit_for(Danger::Html)))) } else { value };
+        let value = if is_page {
+            value.map_opaques(&|part| Some((**part).clone().proved(Safe::fit_for(Danger::Html))))
+        } else {
+            value
+        };
         if is_own && end.live {
             self.state
                 .variables

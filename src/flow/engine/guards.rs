@@ -108,10 +108,7 @@ impl Engine<'_> {
                 self.compared(tested, span);
                 proving(tested, Safe::NONE)
             }
-            _ if known.is_constant() => match known
-                .literal()
-                .filter(|text| text.len() == 1 && is_item(tested))
-            {
+            _ if known.is_constant() => match known.literal().filter(|text| text.len() == 1 && is_item(tested)) {
                 Some(character) => {
                     let holds = facts_about(tested, Safe::lacking(|c| !character.contains(c)));
                     Opaque::answer(Test { holds, fails: facts_about(tested, Safe::without(character)) }).into()
@@ -154,11 +151,7 @@ impl Engine<'_> {
         match whole {
             Value::Text(_) if whole.is_constant() => {
                 let characters = whole.constant_text();
-                let fails = if is_item(item) {
-                    Safe::lacking(|c| characters.contains(c))
-                } else {
-                    Safe::NONE
-                };
+                let fails = if is_item(item) { Safe::lacking(|c| characters.contains(c)) } else { Safe::NONE };
                 Opaque::answer(Test {
                     holds: facts_about(item, Safe::lacking(|c| !characters.contains(c))),
                     fails: facts_about(item, fails),
@@ -229,7 +222,7 @@ impl Engine<'_> {
                     () if starts.iter().all(is_site) => Safe::fit_for(Danger::Url) | Safe::fit_for(Danger::Redirect),
                     () if starts.iter().all(is_local) => Safe::fit_for(Danger::Redirect),
                     () if starts == ["/"] => Safe::ROOTED,
- () if starts == ["'"] => Safe::OPENS_STRING,
+                    () if starts == ["'"] => Safe::OPENS_STRING,
                     () => Safe::NONE,
                 };
                 let fails = starts.iter().fold(Safe::NONE, |safe, start| match start.as_str() {

@@ -22,6 +22,7 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
     // A server that the program chose to ask is trusted more than a visitor.
     let is_followed_link = sink.danger == Danger::Url && outside == Some(Outside::Response);
     let level = match outside {
+        Some(_) if sink.danger == Danger::Session && is_view_setting(event) => Level::Note,
         Some(_) if !runs_download && !is_followed_link => Level::Error,
         None if names_own_table(sink) || cleans_up(sink, part) || runs_configured_command(event, sink) => Level::Note,
         _ => Level::Warning,
@@ -70,7 +71,12 @@ fn shell_use(event: &Event, sink: &Sink) -> Option<Finding> {
 /// A table or a column cannot be bound, and one that an object keeps in a field is its schema rather than its input.
 fn names_own_table(sink: &Sink) -> bool {
     let is_name = |before: &str, hole: &Opaque| {
-        let is_value = before.matches('\'').count() % 2 == 1 || before.trim_end().ends_with(['=', '<', '>', '"']);
+        let keyword = before.trim_end_matches(['\'', '"', ' ', '(']).to_ascii_lowercase();
+        let is_table = ["from", "into", "table", "update", "join", "exists", "table_info"]
+            .iter()
+            .any(|word| keyword.ends_with(word));
+        let is_value =
+            !is_table && (before.matches('\'').count() % 2 == 1 || before.trim_end().ends_with(['=', '<', '>', '"']));
         hole.safe.covers(Danger::Sql, Quoting::Bare) || (hole.is(Marks::NAME) && !is_value)
     };
     let has_only_names = |query: &Value| {
@@ -81,6 +87,12 @@ fn names_own_table(sink: &Sink) -> bool {
         })
     };
     sink.danger == Danger::Sql && sink.argument.value.options().iter().all(has_only_names)
+}
+
+/// How a visitor likes a list filtered or sorted is theirs to choose.
+fn is_view_setting(event: &Event) -> bool {
+    let key = event.source().slice(event.span).split(']').next().unwrap_or_default().to_ascii_lowercase();
+    key.contains("filter") || key.contains("sort")
 }
 
 /// `trap "rm -rf $folder" EXIT`, where a program made the name up.

@@ -57,11 +57,7 @@ pub fn check_text(source: &Source) -> Vec<Finding> {
             _ => "Delete it. If the program needs it, write it as an escape sequence.",
         };
         let span = Span::new(gravest.at, gravest.at + gravest.character.len_utf8());
-        // Nobody reviews minified code, so there is nobody to hide anything from.
-        let is_minified = source.language == Language::Text
-            && source.name.base().ends_with("js")
-            && source.lines_around(span).len() > 1000;
-        let level = if is_minified || line.iter().all(|hidden| is_routine(source, hidden)) {
+        let level = if source.is_minified_at(span) || line.iter().all(|hidden| is_routine(source, hidden)) {
             Level::Note
         } else {
             Level::Warning

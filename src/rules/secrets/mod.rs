@@ -26,7 +26,7 @@ use serde::de::DeserializeOwned;
 pub use hide::{hidden_in_file, hidden_in_text};
 pub use sensitive::check_sensitive;
 
-use crate::finding::Finding;
+use crate::finding::{Finding, Level};
 use crate::source::{Language, Source};
 use search::{Purpose, Secret, Verdict};
 use syntax::Dialect;
@@ -34,7 +34,12 @@ use syntax::Dialect;
 /// The `secret/<kind>` findings of any text. A file too large to hold is checked in overlapping pieces.
 pub fn check(source: &Source) -> Vec<Finding> {
     let secrets = search::distinct(search::search(&source.text, Dialect::of(source), Purpose::Report));
-    secrets.iter().filter_map(|secret| finding(source, secret)).collect()
+    let graded = |secret| {
+        let finding = finding(source, secret)?;
+        let is_guess = finding.rule.starts_with("secret/generic") && source.is_minified_at(finding.place.span);
+        Some(if is_guess { Finding { level: Level::Note, ..finding } } else { finding })
+    };
+    secrets.iter().filter_map(graded).collect()
 }
 
 /// The id (without `secret/`) and title of each kind.
