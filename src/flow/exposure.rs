@@ -101,7 +101,8 @@ pub fn looks_like_sql(text: &str) -> bool {
     const CLAUSES: [&str; 8] = ["select ", " where ", " order by ", " from ", " like ", " values", " join ", " limit "];
     let text = text.to_ascii_lowercase().replace(['\n', '\t'], " ");
     let first = text.trim_start_matches([' ', '(']).split_once(' ').map(|(first, _)| first);
-    first.is_some_and(|verb| VERBS.contains(&verb)) || CLAUSES.iter().any(|clause| text.contains(clause))
+    first.is_some_and(|verb| VERBS.contains(&verb) && (verb != "delete" || text.contains(" from ")))
+        || CLAUSES.iter().any(|clause| text.contains(clause))
 }
 
 #[cfg(test)]

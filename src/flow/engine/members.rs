@@ -55,7 +55,12 @@ impl Engine<'_> {
             .filter(|_| may_be_source && object.api.is_none())
             .and_then(|class| self.library_base(&class));
         let full = [object.api.as_deref().or(base.as_deref()).unwrap_or("?"), ".", name].concat();
-        if let Some(outside) = self.tables.sources.first(&full).copied() {
+        // A constant of the project's own class is no request's `FILES`.
+        let is_own_constant = object
+            .class
+            .as_ref()
+            .is_some_and(|class| may_be_source && !class.module.binders(&class.scope, name).is_empty());
+        if let Some(outside) = self.tables.sources.first(&full).copied().filter(|_| !is_own_constant) {
             let safe = self.tables.sanitisers.all(&full).fold(Safe::NONE, |all, safe| all | *safe);
             part = part.tainted_at(self.place(span), outside, is_given(object)).proved(safe);
         } else if self.tables.effect(&full) == Some(Effect::Harmless) {

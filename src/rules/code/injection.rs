@@ -5,8 +5,7 @@ use crate::finding::{Finding, Label, Level};
 use crate::flow::events::{Event, Sink, What};
 use crate::flow::safety::Danger;
 use crate::flow::tables::last_segment;
-use crate::flow::value::{Marks, Opaque, Origin, Outside, Part, Value};
-use crate::lower::model::Quoting;
+use crate::flow::value::{Marks, Opaque, Origin, Part};
 use crate::source::{Language, brief};
 use crate::triage::words::word_at;
 
@@ -19,14 +18,7 @@ pub fn check(event: &Event, events: &[Event]) -> Option<Finding> {
     let runs_download = matches!(sink.danger, Danger::Shell | Danger::Code) && is_whole_download(sink);
     let (rule, what) = if runs_download { ("remote-script", "") } else { describe(sink.danger) };
     let outside = part.taint.as_ref().filter(|_| part.is_tainted()).map(|step| step.outside);
-    // A server that the program chose to ask is trusted more than a visitor.
-    let is_followed_link = sink.danger == Danger::Url && outside == Some(Outside::Response);
-    let level = match outside {
-        Some(_) if sink.danger == Danger::Session && is_view_setting(event) => Level::Note,
-        Some(_) if !runs_download && !is_followed_link => Level::Error,
-        None if names_own_table(sink) || cleans_up(sink, part) || runs_configured_command(event, sink) => Level::Note,
-        _ => Level::Warning,
-    };
+    let level = if runs_download { Level::Warning } else { super::grading::level(event, sink, part) };
     let message = match outside {
         _ if runs_download => format!("`{}` runs what a server sends, with no check of what that is.", sink.name),
         Some(outside) => format!("{} {what}.", capitalised(outside.describe())),
@@ -66,57 +58,6 @@ fn shell_use(event: &Event, sink: &Sink) -> Option<Finding> {
         .help(advice::safe_form(event, sink))
         .fix(super::fixes::for_sink(event, sink))
     })
-}
-
-/// A table or a column cannot be bound, and one that an object keeps in a field is its schema rather than its input.
-fn names_own_table(sink: &Sink) -> bool {
-    let is_name = |before: &str, hole: &Opaque| {
-        let keyword = before.trim_end_matches(['\'', '"', ' ', '(']).to_ascii_lowercase();
-        let is_table = ["from", "into", "table", "update", "join", "exists", "table_info"]
-            .iter()
-            .any(|word| keyword.ends_with(word));
-        let is_value =
-            !is_table && (before.matches('\'').count() % 2 == 1 || before.trim_end().ends_with(['=', '<', '>', '"']));
-        hole.safe.covers(Danger::Sql, Quoting::Bare) || (hole.is(Marks::NAME) && !is_value)
-    };
-    let has_only_names = |query: &Value| {
-        let mut before = String::new();
-        query.parts().iter().all(|part| {
-            before.push_str(part.literal().unwrap_or_default());
-            part.hole().is_none_or(|hole| is_name(&before, hole))
-        })
-    };
-    sink.danger == Danger::Sql && sink.argument.value.options().iter().all(has_only_names)
-}
-
-/// How a visitor likes a list filtered or sorted is theirs to choose.
-fn is_view_setting(event: &Event) -> bool {
-    let key = event.source().slice(event.span).split(']').next().unwrap_or_default().to_ascii_lowercase();
-    key.contains("filter") || key.contains("sort")
-}
-
-/// `trap "rm -rf $folder" EXIT`, where a program made the name up.
-fn cleans_up(sink: &Sink, part: &Opaque) -> bool {
-    let is_made = matches!(&part.origin, Origin::Call(program) if &**program != "read") || part.origin == Origin::Other;
-    &*sink.name == "trap" && is_made && sink.argument.value.constant_text().starts_with("rm ")
-}
-
-/// `eval $PAGER_COMMAND file`, in a script that shares its variables with others: the variable is meant to be code.
-fn runs_configured_command(event: &Event, sink: &Sink) -> bool {
-    let text = &event.source().text;
-    let is_setting =
-        |first: &Part| first.hole().is_some_and(|hole| hole.origin == Origin::Environment && !hole.is_tainted());
-    let is_configured = |command: &Value| match command.parts().as_slice() {
-        [first, rest @ ..] => is_setting(first) && rest.iter().all(|part| part.value().is_constant()),
-        [] => true,
-    };
-    let shares_variables = || {
-        !text.starts_with("#!")
-            || text.lines().any(|line| line.trim_start().starts_with(". ") || line.contains("source "))
-    };
-    event.source().language == Language::Bash
-        && sink.argument.value.options().iter().all(is_configured)
-        && shares_variables()
 }
 
 fn is_whole_download(sink: &Sink) -> bool {

@@ -4,6 +4,7 @@ mod advice;
 mod fail_open;
 mod fixes;
 mod gates;
+mod grading;
 mod injection;
 mod misuse;
 mod paths;
