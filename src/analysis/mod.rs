@@ -63,7 +63,8 @@ impl<'a> Analysis<'a> {
             Learnt { imports: vec![(source.name.clone(), imports.names.as_slice().into())], ..Learnt::default() };
         let mut findings = Vec::new();
         if has_lists || !hits.is_empty() {
-            let module = if has_lists { Module::whole(source.clone()) } else { Module::on_demand(source.clone()) };
+            let module =
+                if self.exhaustive { Module::whole(source.clone()) } else { Module::on_demand(source.clone()) };
             let home = Home::of_file(&Rc::new(module.with_imports(imports)));
             let roots = if self.exhaustive { home.all_items() } else { triggers::roots(&home, &hits, tables) };
             let is_exhausted = self.run_roots(&home, &roots, &Knowledge::default(), &mut learnt);

@@ -102,7 +102,9 @@ impl Module {
                 (ItemKind::Container, _) => "}",
                 _ => "",
             };
-            self.note(lower(&self.source, item.own, closing))
+            let is_python = self.source.language == Language::Python;
+            let quick = is_python.then(|| python::quick::lower(&self.source.text, item.own, closing)).flatten();
+            quick.unwrap_or_else(|| self.note(lower(&self.source, item.own, closing)))
         })
     }
 

@@ -22,7 +22,10 @@ impl Engine<'_> {
     /// Whether code that is given this value may have a fault, though it holds no trigger and the value no outside data.
     fn concerns_its_users(&self, value: &Value) -> bool {
         let callee = if let Value::Partial(partial) = value { &partial.0 } else { value };
-        let is_sink = callee.has(Marks::SYMBOL) && callee.api().is_some_and(|api| self.tables.spells_sink(api));
+        let is_sink = callee
+            .options()
+            .iter()
+            .any(|one| one.has(Marks::SYMBOL) && one.api().is_some_and(|api| self.tables.spells_sink(api)));
         let is_about = |list| self.tables.mentions(list, self.written(self.frame.context));
         let starts_shell = |option: &Value| {
             let Value::List(list) = option else { return false };
@@ -32,7 +35,8 @@ impl Engine<'_> {
             })
         };
         match self.frame.function {
-            _ if value.is_in_shared_folder() || value.options().iter().any(starts_shell) => true,
+            _ if value.is_in_shared_folder() => true,
+            _ if value.options().iter().any(starts_shell) => is_about("shells") || is_about("launchers"),
             None => is_sink,
             Some(_) if value.has(Marks::RANDOM) => {
                 matches!(value, Value::Text(_) | Value::Opaque(_)) && is_about("alphabet")

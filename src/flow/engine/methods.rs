@@ -156,7 +156,9 @@ impl Engine<'_> {
                 Value::list_of_many(self.call_maybe(&subject, items, span))
             }
             "getattr" => {
-                let member = match call.value("1")?.literal() {
+                // A name that is worked out elsewhere is no trigger, so it must not lead to a library's function.
+                let is_spelled = |name: &&str| !subject.has(Marks::SYMBOL) || self.written(span).contains(*name);
+                let member = match call.value("1")?.literal().filter(is_spelled) {
                     Some(name) => self.member(&subject, &name.into(), span),
                     None if subject.is_tainted() => derived("getattr", &subject).into(),
                     None => self.unknown(span),

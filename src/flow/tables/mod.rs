@@ -113,9 +113,10 @@ impl Tables {
         self.rows.carriers.iter().any(|carrier| carrier == name)
     }
 
-    /// Whether this very name is a sink at which unknown values count.
+    /// Whether this very name is a misuse, or a sink at which unknown values count.
     pub fn spells_sink(&self, name: &str) -> bool {
-        self.knows(name) && self.sinks_of(name).any(|sink| sink.kind.needs_proof())
+        self.knows(name)
+            && (self.sinks_of(name).any(|sink| sink.kind.needs_proof()) || self.misuses.first(name).is_some())
     }
 
     /// Whether this call of a method would be a fault on a receiver of some type.

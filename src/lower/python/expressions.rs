@@ -2,9 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::Python;
+use super::{Python, forms};
 use crate::lower::model::{Arg, Assign, Conversion, Expr, Kind, Loop, Op};
-use crate::lower::strings::{is_numeric_spec, unescape};
 use crate::lower::tree::{assignment, binary, call, integer, negative, operation, operator, parts, positional};
 
 impl Python<'_> {
@@ -43,7 +42,6 @@ impl Python<'_> {
                 Err(broken) => Kind::Other(broken),
             },
             "subscript" | "generic_type" => self.subscript(node),
-            "tuple_pattern" if parts(node).len() == 1 && !self.0.source(node).contains(',') => self.first(node).kind,
             "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern"
             | "type_parameter" => Kind::List(self.all(node)),
             "list_splat" | "list_splat_pattern" | "splat_pattern" => Kind::Spread(Box::new(self.first(node))),
@@ -106,24 +104,10 @@ impl Python<'_> {
         }
     }
 
-    /// `a < b < c` is `a < b and b < c`.
     fn comparison(&self, node: Node<'_>) -> Kind {
         let operands = self.all(node);
         let symbols: Vec<_> = node.children_by_field_name("operators", &mut node.walk()).map(|op| op.kind()).collect();
-        if let [symbol] = symbols[..] {
-            return match <[Expr; 2]>::try_from(operands) {
-                Ok([left, right]) => operation(symbol, left, right),
-                Err(broken) => Kind::Other(broken),
-            };
-        }
-        // An operand in the middle is copied, so nested chains would double at each level.
-        if operands.len() > 4 || node.byte_range().len() > 200 {
-            return Kind::Other(operands);
-        }
-        let pair =
-            |(pair, symbol): (&[Expr], &str)| self.0.at(node, operation(symbol, pair[0].clone(), pair[1].clone()));
-        let all = operands.windows(2).zip(symbols).map(pair).reduce(|a, b| self.0.at(node, binary(Op::And, a, b)));
-        all.map_or(Kind::Other(operands), |all| all.kind)
+        forms::comparison(operands, &symbols, self.0.span(node))
     }
 
     fn subscript(&self, node: Node<'_>) -> Kind {
@@ -176,12 +160,13 @@ impl Python<'_> {
                 match part.kind() {
                     "string_start" => prefix = self.0.source(part),
                     "string_content" => {
-                        let written = self.0.source(part);
-                        let mut content = if prefix.contains(['r', 'R']) { written.into() } else { unescape(written) };
-                        if prefix.contains(['f', 'F']) {
-                            content = content.replace("{{", "{").replace("}}", "}");
-                        }
-                        text.push_str(&content);
+                        text.push_str(&forms::content(self.0.source(part), prefix));
+                    }
+                    // The grammar counts the last escapes of a raw string as part of its end.
+                    "string_end" => {
+                        let end = self.0.source(part);
+                        let quotes = if prefix.ends_with("\"\"\"") || prefix.ends_with("'''") { 3 } else { 1 };
+                        text.push_str(end.get(..end.len().saturating_sub(quotes)).unwrap_or_default());
                     }
                     "interpolation" => {
                         pieces.push(self.0.at(literal, Kind::Str(std::mem::take(&mut text).into())));
@@ -199,12 +184,7 @@ impl Python<'_> {
     }
 
     fn interpolation(&self, node: Node<'_>) -> Expr {
-        let value = self.field(node, "expression");
-        let conversion = match self.0.field_source(node, "type_conversion") {
-            "" if is_numeric_spec(self.0.field_source(node, "format_specifier")) => Conversion::Number,
-            "" | "!s" => return value,
-            _ => Conversion::Repr,
-        };
-        self.0.at(node, Kind::Convert(conversion, Box::new(value)))
+        let [conversion, spec] = ["type_conversion", "format_specifier"].map(|field| self.0.field_source(node, field));
+        forms::interpolation(self.field(node, "expression"), conversion, spec, self.0.span(node))
     }
 }

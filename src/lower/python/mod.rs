@@ -1,12 +1,14 @@
 //! The Python front end: statements and definitions.
 
 mod expressions;
+mod forms;
+pub mod quick;
 
 use std::rc::Rc;
 
 use tree_sitter::Node;
 
-use super::model::{Arm, Class, Expr, Function, Handler, Import, Kind, Loop, Lowered, Param, Try};
+use super::model::{Arm, Class, Expr, Function, Handler, Kind, Loop, Lowered, Param, Try};
 use super::tree::{Fragment, Reader, assignment, nothing, parts};
 use crate::parse::syntax::Grammar;
 
@@ -49,6 +51,9 @@ impl Python<'_> {
                 {
                     return self.first(node);
                 }
+                "tuple_pattern" if parts(node).len() == 1 && !self.0.source(node).contains(',') => {
+                    return self.first(node);
+                }
                 "else_clause" => return self.field(node, "body"),
                 "block" => Kind::Block(self.all(node)),
                 "decorated_definition" => {
@@ -79,8 +84,7 @@ impl Python<'_> {
                 "pass_statement" => Kind::Block(Vec::new()),
                 "assert_statement" => {
                     let message = parts(node).into_iter().skip(1).map(|part| self.lower(part)).collect();
-                    let failure = Kind::Raise(Box::new(self.0.at(node, Kind::Other(message))));
-                    Kind::If(Box::new([self.first(node), nothing(self.0.span(node)), self.0.at(node, failure)]))
+                    forms::assertion(self.first(node), message, self.0.span(node))
                 }
                 "if_statement" => self.conditional(node),
                 "for_statement" | "while_statement" => self.repetition(node),
@@ -89,7 +93,7 @@ impl Python<'_> {
                 "match_statement" => self.selection(node),
                 kind => self.expression(node, kind),
             };
-            self.0.at(node, kind)
+            with_star_outside(self.0.at(node, kind))
         })
     }
 
@@ -112,24 +116,17 @@ impl Python<'_> {
             decorators,
             returns: self.optional(node, "return_type"),
             body: self.field(node, "body"),
-            public: !name.starts_with('_') || name.ends_with("__"),
+            public: forms::is_public(name),
         }))
     }
 
     fn import(&self, node: Node<'_>) -> Kind {
         let compact = |text: &str| text.replace([' ', '\\', '\n', '\t'], "");
         let from = node.child_by_field_name("module_name");
-        let mut prefix = from.map_or_else(String::new, |module| compact(self.0.source(module)));
-        if from.is_some() && !prefix.ends_with('.') {
-            prefix.push('.');
-        }
+        let package = from.map(|module| compact(self.0.source(module)));
         let import = |part: Node<'_>| {
             let name = compact(self.0.source(part.child_by_field_name("name").unwrap_or(part)));
-            let whole = format!("{prefix}{name}");
-            let alias = self.0.field_source(part, "alias");
-            let binds = if alias.is_empty() { name.split('.').next().unwrap_or_default() } else { alias };
-            let path = if alias.is_empty() && from.is_none() { binds } else { &whole };
-            Import { binds: binds.into(), path: path.into(), whole: whole.as_str().into() }
+            forms::import(package.as_deref(), &name, self.0.field_source(part, "alias"))
         };
         Kind::Import(parts(node).into_iter().filter(|part| Some(*part) != from).map(import).collect())
     }
@@ -157,10 +154,7 @@ impl Python<'_> {
         let binding = self.optional(node, "left");
         let head = self.field(node, if binding.is_some() { "right" } else { "condition" });
         let repeated = Kind::Loop(Box::new(Loop { binding, head, body: self.field(node, "body"), collects: false }));
-        let Some(otherwise) = self.optional(node, "alternative") else { return repeated };
-        let unbroken = self.0.at(node, Kind::Other(Vec::new()));
-        let afterwards = Kind::If(Box::new([unbroken, otherwise, nothing(self.0.span(node))]));
-        Kind::Block(vec![self.0.at(node, repeated), self.0.at(node, afterwards)])
+        forms::loop_with_else(repeated, self.optional(node, "alternative"), self.0.span(node))
     }
 
     fn attempt(&self, node: Node<'_>) -> Kind {
@@ -212,6 +206,21 @@ impl Python<'_> {
         let cases = node.child_by_field_name("body").map_or_else(Vec::new, parts);
         Kind::Match(Box::new(subject), cases.into_iter().map(arm).collect())
     }
+}
+
+/// The grammar may read `[*a.b(c)]` as `[(*a).b(c)]`.
+fn with_star_outside(mut expr: Expr) -> Expr {
+    let first = match &mut expr.kind {
+        Kind::Attr(first, _) | Kind::Index(first, _) | Kind::Binary(_, first, _) => &mut **first,
+        Kind::Call(call) => &mut call.callee,
+        Kind::Slice(parts) => &mut parts[0],
+        _ => return expr,
+    };
+    let Kind::Spread(inner) = &mut first.kind else { return expr };
+    *first = std::mem::replace(&mut **inner, nothing(first.span));
+    let (start, span) = (first.span.start, expr.span);
+    expr.span.start = start;
+    Expr::new(Kind::Spread(Box::new(expr)), span)
 }
 
 /// The two sides of `value as alias`.

@@ -71,7 +71,8 @@ fn logical_lines(bytes: &[u8], Outline { prose, strings, .. }: &mut Outline) -> 
     Some(lines)
 }
 
-fn string_end(bytes: &[u8], open: usize) -> Option<usize> {
+/// Where the literal whose quote is at `open` ends.
+pub fn string_end(bytes: &[u8], open: usize) -> Option<usize> {
     let quote = bytes[open];
     let width = if bytes[open..].starts_with(&[quote; 3]) { 3 } else { 1 };
     let stop = if width == 3 { quote } else { b'\n' };
