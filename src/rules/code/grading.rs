@@ -11,9 +11,12 @@ pub fn level(event: &Event, sink: &Sink, part: &Opaque) -> Level {
     let is_made = matches!(&part.origin, Origin::Call(program) if &**program != "read") || part.origin == Origin::Other;
     match part.taint.as_ref().filter(|_| part.is_tainted()).map(|step| step.outside) {
         Some(_) if sink.danger == Danger::Session && is_view_setting(event) => Level::Note,
+        Some(Outside::Response) if sink.danger == Danger::Url && is_next_page(part) => Level::Note,
         // A server that the program chose to ask is trusted more than a visitor.
         Some(Outside::Response) if sink.danger == Danger::Url => Level::Warning,
         Some(_) => Level::Error,
+        // It runs nothing as it loads, and a program's own bytecode is what it is for.
+        None if sink.name.starts_with("marshal.") && !matches!(part.origin, Origin::Parameter(_)) => Level::Note,
         None if names_own_table(sink) || runs_configured_command(event, sink) => Level::Note,
         None if is_made && (cleans_up(sink) || is_calculation(event, sink)) => Level::Note,
         None => Level::Warning,
@@ -55,6 +58,11 @@ fn is_calculation(event: &Event, sink: &Sink) -> bool {
     sink.danger == Danger::Code
         && event.source().language == Language::Bash
         && sink.argument.value.options().iter().all(has_operand)
+}
+
+fn is_next_page(part: &Opaque) -> bool {
+    let mut keys = part.lineage().filter_map(|step| step.made.as_ref()?.inputs.get(1)?.value.literal());
+    keys.any(|key| key.to_ascii_lowercase().contains("next"))
 }
 
 /// How a visitor likes a list filtered or sorted is theirs to choose.

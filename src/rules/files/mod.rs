@@ -39,6 +39,10 @@ pub fn check_size(name: &FileName, size: u64, limit: u64) -> Option<Finding> {
 
 /// One finding for each line, on its gravest character.
 pub fn check_text(source: &Source) -> Vec<Finding> {
+    // The bytes of a PDF may pass for Latin-1, but nobody reads them as text.
+    if source.language == Language::Text && source.text.starts_with("%PDF-") {
+        return Vec::new();
+    }
     if source.text.is_ascii() {
         return Vec::new();
     }
