@@ -23,6 +23,12 @@ impl FileName {
         self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
+    /// Whether the path marks the file as prose that goes with an example.
+    pub fn is_example_page(&self) -> bool {
+        let is_prose = self.0.extension().is_some_and(|end| end == "md" || end == "rst" || end == "adoc");
+        is_prose && self.0.parent().is_some_and(|folder| folder.iter().any(|p| p == "examples" || p == "samples"))
+    }
+
     /// Whether the path alone marks the file as test code.
     pub fn is_test(&self) -> bool {
         let base = self.base();
@@ -97,6 +103,15 @@ impl Source {
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }
+}
+
+/// A stretch of a file's decoded text. A file of ordinary size is one piece.
+pub struct Piece {
+    pub source: Source,
+    /// The offset of `source.text` in the whole text, and the line and UTF-16 column there, from 1.
+    pub offset: usize,
+    pub line: usize,
+    pub column: usize,
 }
 
 /// Code to quote in a message: whole if it is short and on one line. A secret is never cut, since redaction would then

@@ -13,8 +13,7 @@ use charset::{Charset, is_binary};
 pub use language::language;
 pub use restore::restore;
 
-use crate::locate::Piece;
-use crate::source::{FileName, Language, Source};
+use crate::source::{FileName, Language, Piece, Source};
 use crate::walk::{Content, Tree};
 
 /// A larger file is never in memory as a whole.
@@ -137,7 +136,7 @@ impl Tree<'_> {
         }
     }
 
-    /// A [`crate::locate::PieceReader`].
+    /// Hands a file's text to the callback in overlapping pieces, in order.
     pub fn pieces(&self, name: &FileName, visit: &mut dyn FnMut(Piece)) {
         let Ok(content) = self.open(name) else { return };
         match read(name, &content) {

@@ -4,8 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use super::{Form, Nul, is_binary};
-use crate::locate::Piece;
-use crate::source::{FileName, Source};
+use crate::source::{FileName, Piece, Source};
 use crate::walk::Content;
 
 const BLOCK_BYTES: usize = 64 << 10;

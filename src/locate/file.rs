@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::PieceReader;
 use super::excerpt::Excerpt;
 use super::fingerprint::{self, LineHashes};
 use super::position::{Positions, Region};
-use super::{Piece, PieceReader};
 use crate::finding::Finding;
 use crate::redact::{self, Redactor};
-use crate::source::{FileName, Span};
+use crate::source::{FileName, Piece, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {

@@ -16,17 +16,8 @@ pub use position::Region;
 
 use crate::finding::{Finding, Fix};
 use crate::redact;
-use crate::source::{FileName, Source};
+use crate::source::{FileName, Piece};
 use file::{Answers, Request, Slot};
-
-/// A stretch of a file's decoded text. A file of ordinary size is one piece.
-pub struct Piece {
-    pub source: Source,
-    /// The offset of `source.text` in the whole text, and the line and UTF-16 column there, from 1.
-    pub offset: usize,
-    pub line: usize,
-    pub column: usize,
-}
 
 /// Hands a file's text to the callback in overlapping pieces, in order; none if it cannot be read.
 pub type PieceReader<'a> = &'a (dyn Fn(&FileName, &mut dyn FnMut(Piece)) + Sync);

@@ -1,7 +1,6 @@
 //! Byte offsets to lines and columns.
 
-use super::Piece;
-use crate::source::Span;
+use crate::source::{Piece, Span};
 
 /// Both count from 1, and the column in UTF-16 units, as editors and code scanning do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

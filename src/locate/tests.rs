@@ -1,5 +1,6 @@
 //! Tests of the whole stage, and a way for later stages' tests to get located findings.
 
+use crate::source::Source;
 use proptest::prelude::*;
 
 use super::position::Position;

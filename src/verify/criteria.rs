@@ -13,8 +13,9 @@ use super::verdict::Waiver;
 use crate::error::{Error, Result};
 use crate::filter::Selection;
 use crate::finding::{Finding, Level};
-use crate::locate::{self, Located, Piece};
+use crate::locate::{self, Located};
 use crate::settings::Document;
+use crate::source::Piece;
 use crate::source::{FileName, Language, Source};
 
 const MAX_ID_BYTES: usize = 100;

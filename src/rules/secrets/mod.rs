@@ -28,6 +28,7 @@ pub use sensitive::check_sensitive;
 
 use crate::finding::{Finding, Level};
 use crate::source::{Language, Source};
+use look::{Look, look};
 use search::{Purpose, Secret, Verdict};
 use syntax::Dialect;
 
@@ -36,8 +37,7 @@ pub fn check(source: &Source) -> Vec<Finding> {
     let secrets = search::distinct(search::search(&source.text, Dialect::of(source), Purpose::Report));
     let graded = |secret| {
         let finding = finding(source, secret)?;
-        let is_guess = finding.rule.starts_with("secret/generic") && source.is_minified_at(finding.place.span);
-        Some(if is_guess { Finding { level: Level::Note, ..finding } } else { finding })
+        Some(if is_mostly_made_up(source, secret) { Finding { level: Level::Note, ..finding } } else { finding })
     };
     secrets.iter().filter_map(graded).collect()
 }
@@ -45,6 +45,15 @@ pub fn check(source: &Source) -> Vec<Finding> {
 /// The id (without `secret/`) and title of each kind.
 pub fn kinds() -> Vec<(&'static str, &'static str)> {
     kinds::all().map(|kind| (kind.id.as_str(), kind.title.as_str())).collect()
+}
+
+/// Whether, in such a file, a secret of this kind is far more often invented than real.
+fn is_mostly_made_up(source: &Source, secret: &Secret) -> bool {
+    if secret.kind.id == kinds::URL_PASSWORD {
+        let is_showpiece = source.name.is_test() || source.name.is_example_page();
+        return is_showpiece && look(source.slice(secret.span)) != Look::Random;
+    }
+    secret.kind.id.starts_with("generic") && (source.name.is_example_page() || source.is_minified_at(secret.span))
 }
 
 fn finding(source: &Source, secret: &Secret) -> Option<Finding> {

@@ -191,3 +191,17 @@ proptest! {
         prop_assert_eq!(reported(Purpose::Report), reported(Purpose::Hide));
     }
 }
+
+#[test]
+fn guesses_are_notes_where_values_are_invented() {
+    let named = "aws login --api-key <alnum:32>";
+    assert_eq!(levels("docs/runbook.md", named), [Level::Warning]);
+    assert_eq!(levels("examples/login.sh", named), [Level::Warning]);
+    assert_eq!(levels("examples/cli/login.rst", named), [Level::Note]);
+    assert_eq!(levels("examples/login.rst", "glpat-<alnum:20>"), [Level::Error]);
+
+    let url = |password: &str| format!("URL = 'amqp://bob:{password}@broker/'");
+    assert_eq!(levels("app/queue.py", &url("harbour7")), [Level::Warning]);
+    assert_eq!(levels("tests/queue.py", &url("harbour7")), [Level::Note]);
+    assert_eq!(levels("tests/queue.py", &url("<alnum:24>")), [Level::Warning]);
+}
