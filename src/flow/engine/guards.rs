@@ -178,7 +178,7 @@ impl Engine<'_> {
         if let Some((danger, _)) =
             self.tables.rows.checks.iter().find(|(_, names)| names.iter().any(|name| *name == *call.name))
         {
-            return Some(proving(first?, Safe::fit_for(*danger)));
+            return Some(proving(call.value("0|url")?, Safe::fit_for(*danger)));
         }
         Some(match call.method() {
             "isalnum"
