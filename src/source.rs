@@ -82,13 +82,19 @@ impl Source {
     }
 
     /// Whether `span` lies in JavaScript that a bundler wrote, which nobody reads or edits.
-    pub fn is_minified_at(&self, span: Span) -> bool {
+    pub fn is_bundled_at(&self, span: Span) -> bool {
         const LONG_LINE: usize = 1000;
+        const LONG_FILE: usize = 512 * 1024;
+        if ![".js", ".mjs", ".cjs", ".js.map"].iter().any(|end| self.name.base().ends_with(end)) {
+            return false;
+        }
+        let tail = &self.text.as_bytes()[self.text.len().saturating_sub(200)..];
+        let names_its_sources = memchr::memmem::find(tail, b"\n//# sourceMappingURL=").is_some();
         let near =
             |from: usize, to: usize| self.text.as_bytes().get(from..to).is_some_and(|bytes| !bytes.contains(&b'\n'));
         let is_long = near(span.start, span.start + LONG_LINE)
             || span.start.checked_sub(LONG_LINE).is_some_and(|from| near(from, span.start));
-        is_long && [".js", ".mjs", ".cjs", ".js.map"].iter().any(|end| self.name.base().ends_with(end))
+        is_long || names_its_sources || self.text.len() > LONG_FILE
     }
 
     /// The whole lines that `span` lies on.

@@ -34,7 +34,8 @@ fn by_name(name: &FileName) -> Option<Language> {
         "dockerfile" | "containerfile" => Language::Dockerfile,
         "env" => Language::Env,
         "sudoers" => Language::Sudoers,
-        "dockerignore" => return None,
+        // `dockerfile.js` is about Dockerfiles, and is none.
+        "dockerignore" | "js" | "mjs" | "cjs" | "ts" | "map" | "br" | "gz" | "svg" | "png" => return None,
         _ => match base.as_str() {
             "sconstruct" | "sconscript" => Language::Python,
             ".bashrc" | ".bash_profile" | ".bash_login" | ".bash_logout" | ".bash_aliases" | ".profile" | ".zshrc"
@@ -96,6 +97,7 @@ mod tests {
             ("workflows/ci.yml", "", Language::Yaml),
             ("Dockerfile.worker", "", Language::Dockerfile),
             ("dockerfile.py", "", Language::Python),
+            ("dockerfile.a1.js.gz", "", Language::Text),
             ("Dockerfile.dockerignore", "", Language::Text),
             ("GNUmakefile", "", Language::Makefile),
             (".env", "", Language::Env),

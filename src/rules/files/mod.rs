@@ -39,11 +39,7 @@ pub fn check_size(name: &FileName, size: u64, limit: u64) -> Option<Finding> {
 
 /// One finding for each line, on its gravest character.
 pub fn check_text(source: &Source) -> Vec<Finding> {
-    // The bytes of a PDF may pass for Latin-1, but nobody reads them as text.
-    if source.language == Language::Text && source.text.starts_with("%PDF-") {
-        return Vec::new();
-    }
-    if source.text.is_ascii() {
+    if source.text.is_ascii() || is_unreadable(source) {
         return Vec::new();
     }
     let hidden: Vec<_> = invisible::find(&source.text, reading(source)).collect();
@@ -61,7 +57,7 @@ pub fn check_text(source: &Source) -> Vec<Finding> {
             _ => "Delete it. If the program needs it, write it as an escape sequence.",
         };
         let span = Span::new(gravest.at, gravest.at + gravest.character.len_utf8());
-        let level = if source.is_minified_at(span) || line.iter().all(|hidden| is_routine(source, hidden)) {
+        let level = if source.is_bundled_at(span) || line.iter().all(|hidden| is_routine(source, hidden)) {
             Level::Note
         } else {
             Level::Warning
@@ -69,6 +65,12 @@ pub fn check_text(source: &Source) -> Vec<Finding> {
         Some(Finding::new("hidden-unicode", level, source.place(span), message).label(label).help(help))
     };
     lines.filter_map(finding).collect()
+}
+
+/// The bytes of a PDF or of a compressed file may pass for Latin-1, but nobody reads them as text.
+fn is_unreadable(source: &Source) -> bool {
+    let is_compressed = [".br", ".gz", ".zst", ".xz", ".bz2"].iter().any(|end| source.name.base().ends_with(end));
+    source.language == Language::Text && (is_compressed || source.text.starts_with("%PDF-"))
 }
 
 /// What translators leave behind, and a setting whose whole value is meant to be blank, mislead no reviewer of code.

@@ -72,3 +72,15 @@ fn what_translators_leave_is_a_note_unless_it_carries_text() {
     assert_eq!(level("a.py", "if word == \"\u{200B}\":\n"), Level::Warning);
     assert_eq!(level("requirements.txt", "flask\u{200B}\n"), Level::Warning);
 }
+
+#[test]
+fn what_a_tool_wrote_misleads_no_reviewer() {
+    let levels = |name: &str, text: &str| -> Vec<Level> {
+        let source = Source { name: FileName::new(name), language: Language::Text, text: text.to_owned() };
+        check_text(&source).iter().map(|finding| finding.level).collect()
+    };
+    let line = "let a\u{200B}b = 1;\n";
+    assert_eq!(levels("app.js", line), [Level::Warning]);
+    assert_eq!(levels("app.js", &format!("{line}//# sourceMappingURL=app.js.map\n")), [Level::Note]);
+    assert_eq!(levels("app.js.br", line), []);
+}

@@ -53,7 +53,7 @@ fn is_mostly_made_up(source: &Source, secret: &Secret) -> bool {
         let is_showpiece = source.name.is_test() || source.name.is_example_page();
         return is_showpiece && look(source.slice(secret.span)) != Look::Random;
     }
-    secret.kind.id.starts_with("generic") && (source.name.is_example_page() || source.is_minified_at(secret.span))
+    secret.kind.id.starts_with("generic") && (source.name.is_example_page() || source.is_bundled_at(secret.span))
 }
 
 fn finding(source: &Source, secret: &Secret) -> Option<Finding> {
