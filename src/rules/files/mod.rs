@@ -67,10 +67,10 @@ pub fn check_text(source: &Source) -> Vec<Finding> {
     lines.filter_map(finding).collect()
 }
 
-/// The bytes of a PDF or of a compressed file may pass for Latin-1, but nobody reads them as text.
+/// The bytes of a PDF, a layered image or a compressed file may pass for Latin-1, but nobody reads them as text.
 fn is_unreadable(source: &Source) -> bool {
-    let is_compressed = [".br", ".gz", ".zst", ".xz", ".bz2"].iter().any(|end| source.name.base().ends_with(end));
-    source.language == Language::Text && (is_compressed || source.text.starts_with("%PDF-"))
+    let is_packed = [".psd", ".br", ".gz", ".zst", ".xz", ".bz2"].iter().any(|end| source.name.base().ends_with(end));
+    source.language == Language::Text && (is_packed || source.text.starts_with("%PDF-"))
 }
 
 /// What translators leave behind, and a setting whose whole value is meant to be blank, mislead no reviewer of code.

@@ -44,7 +44,7 @@ pub fn check_sensitive(source: &Source, size: u64, secrets: &[Finding]) -> Optio
     let holds_secret = secrets.iter().any(|finding| finding.level > Level::Note);
     let is_code = matches!(source.language, Language::Python | Language::Rust | Language::Markdown);
     let by_entry = entry(&source.name).filter(|entry| match entry.decides {
-        Decides::Name => !is_blank,
+        Decides::Name => !is_blank && !is_one_template_field(&source.text),
         Decides::Key => key.is_some(),
         // `.env.py` is code.
         Decides::Secret => holds_secret && !is_code,
@@ -63,6 +63,12 @@ pub fn check_sensitive(source: &Source, size: u64, secrets: &[Finding]) -> Optio
     }
     let help = "Rotate what it holds, take it out of git with `git rm --cached`, and add it to `.gitignore`.";
     Some(Finding::on_file("sensitive-file", Level::Error, &source.name, format!("This file is {title}.")).help(help))
+}
+
+/// `{{ vault.key }}`: the secret is put in when the file is deployed.
+fn is_one_template_field(text: &str) -> bool {
+    let field = text.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    field.is_some_and(|field| !field.contains(['\n', '}', '"', '\'']))
 }
 
 fn is_kubeconfig(text: &str) -> bool {
