@@ -8,6 +8,13 @@ use crate::redact;
 use crate::report::{self, Style};
 use crate::walk::{Root, describe};
 
+/// How a command that reports no findings prints its answer.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
 type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 /// A reader that has gone away is no error: the exit code stays that of the results.

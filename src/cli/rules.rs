@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
+use super::output::Format;
 use super::{Outcome, output};
 use crate::catalog::{self, Rule};
 use crate::error::Result;
@@ -20,12 +21,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     config: ConfigArgs,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 #[derive(Debug, clap::Args)]

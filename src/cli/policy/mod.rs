@@ -4,6 +4,7 @@ mod check;
 mod init;
 mod show;
 
+use super::output::Format;
 use super::{Outcome, output};
 use crate::error::Result;
 use crate::policy::{Layer, Policy};
@@ -35,12 +36,6 @@ struct Common {
     policy: PolicyArgs,
     #[command(flatten)]
     config: ConfigArgs,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
